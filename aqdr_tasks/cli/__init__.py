@@ -1,0 +1,30 @@
+"""The `aqdr` command. Each command imports the pipeline when called, so `--help` stays quick."""
+
+import logging
+import sys
+
+import typer
+
+from aqdr_tasks.model.errors import AqdrError, InputError
+
+app = typer.Typer(
+    help="Hourly air-quality data with the gaps filled, and marked.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _start() -> None:
+    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    logging.getLogger("aqdr_tasks").setLevel(logging.INFO)
+
+
+def main() -> None:
+    try:
+        app()
+    except (AqdrError, OSError) as error:
+        print(f"aqdr: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,17 @@
+"""Failures that a user can act on. Each message names the cause and the remedy."""
+
+
+class AqdrError(Exception):
+    """Something went wrong that is no bug of ours. The command exits 1."""
+
+
+class InputError(AqdrError, ValueError):
+    """A wrong call, or a file or table that cannot be used. The command exits 2."""
+
+
+class UnreachableError(AqdrError):
+    """A service gave no usable answer."""
+
+
+class StoreError(AqdrError):
+    """The data directory cannot be read or written."""

@@ -1,0 +1,59 @@
+"""Readings: what every parser yields, and the rank that decides which of two wins."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# Logger codes for "no data". They become blanks before any change of unit.
+SENTINELS = frozenset({-999.0, -9999.0, 9999.0})
+
+READING = np.dtype([("series", "i2"), ("end", "M8[m]"), ("value", "f8"), ("rank", "i4")])
+
+
+class Origin(IntEnum):
+    """Where a reading is from, weakest first. A blank says that the monitor was in operation."""
+
+    NOTHING = 0
+    TABLE_BLANK = 1
+    FEED_BLANK = 2
+    TABLE = 3
+    FEED = 4
+    VALIDATED = 5  # a number, or a blank that withdraws one
+
+
+# A rank is origin × this + the minute at which the document was issued. It lasts until 2160.
+RANKS_PER_ORIGIN = 100_000_000
+UNDATED = np.datetime64(0, "m")
+_BLANK_OF = {Origin.TABLE: Origin.TABLE_BLANK, Origin.FEED: Origin.FEED_BLANK}
+
+
+def make_readings(
+    series: ArrayLike,
+    end: ArrayLike,
+    value: ArrayLike,
+    origin: Origin,
+    issued: np.datetime64 = UNDATED,
+) -> NDArray[np.void]:
+    """Pack one document's readings into an array of `READING`.
+
+    `series` holds places in `stations.SERIES`; `end` the Hong Kong minutes at which the periods
+    end; `value` numbers in the units of `stations`, with NaN for a blank. `origin` is TABLE, FEED
+    or VALIDATED. Among readings of one origin, the one `issued` later wins.
+    """
+    value = np.asarray(value, dtype=float)
+    readings = np.empty(len(value), READING)
+    readings["series"], readings["end"], readings["value"] = series, end, value
+    origins = np.where(np.isnan(value), int(_BLANK_OF.get(origin, origin)), int(origin))
+    readings["rank"] = origins * RANKS_PER_ORIGIN + issued.astype("M8[m]").astype(int)
+    return readings
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A document's readings, and what was left out of them."""
+
+    readings: NDArray[np.void]
+    unknown_stations: frozenset[str] = frozenset()
+    problems: tuple[str, ...] = ()  # each names the file, the place and the cause

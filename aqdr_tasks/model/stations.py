@@ -1,0 +1,118 @@
+"""The EPD and HKO stations, and the series that they can report.
+
+Positions are WGS84, from EPD's monitoring-network dataset and HKO's station list.
+"""
+
+import csv
+import re
+from dataclasses import dataclass
+from datetime import date
+from importlib.resources import files
+from typing import NamedTuple
+
+POLLUTANTS = ("PM2.5", "PM10", "NO2", "O3", "SO2", "CO")  # µg/m³
+# °C; hPa at sea level; percent; m/s towards east; m/s towards north; m/s
+WEATHER_VARIABLES = ("temperature", "pressure", "humidity", "wind_u", "wind_v", "wind_speed")
+HKO_FEEDS = ("temperature", "pressure", "humidity", "wind")
+HILLTOP_M = 300  # parts the four sites at 406 m and above from the rest, at 142 m and below
+
+
+class Series(NamedTuple):
+    """One variable at one place: an EPD station's name, or an HKO station's code."""
+
+    station: str
+    variable: str
+
+
+@dataclass(frozen=True)
+class EpdStation:
+    name: str
+    is_roadside: bool
+    lat: float
+    lon: float
+    pollutants: tuple[str, ...]
+    opened: date | None  # where EPD announced it
+    aliases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class HkoStation:
+    code: str
+    name: str  # as in the feeds, where two sites can share one
+    lat: float
+    lon: float
+    is_hilltop: bool
+    feeds: tuple[str, ...]
+    aliases: tuple[str, ...]
+
+
+def _rows(file_name: str) -> list[dict[str, str]]:
+    text = files("aqdr_tasks.model").joinpath(file_name).read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines()))
+
+
+EPD_STATIONS = tuple(
+    EpdStation(
+        name=row["name"],
+        is_roadside=row["type"] == "roadside",
+        lat=float(row["lat"]),
+        lon=float(row["lon"]),
+        pollutants=tuple(p for p in POLLUTANTS if p != "CO" or row["measures_co"] == "true"),
+        opened=date.fromisoformat(row["opened"]) if row["opened"] else None,
+        aliases=tuple(row["aliases"].split("|")),
+    )
+    for row in _rows("epd_stations.csv")
+)
+HKO_STATIONS = tuple(
+    HkoStation(
+        code=row["code"],
+        name=row["name"],
+        lat=float(row["lat"]),
+        lon=float(row["lon"]),
+        is_hilltop=float(row["elevation_m"]) > HILLTOP_M,
+        feeds=tuple(row["feeds"].split("|")),
+        aliases=tuple(row["aliases"].split("|")),
+    )
+    for row in _rows("hko_stations.csv")
+)
+
+POLLUTANT_SERIES = tuple(Series(s.name, p) for s in EPD_STATIONS for p in POLLUTANTS)
+WEATHER_SERIES = tuple(Series(s.code, v) for s in HKO_STATIONS for v in WEATHER_VARIABLES)
+# A reading names its series by its place here. Stored files hold the names, never the place.
+SERIES = POLLUTANT_SERIES + WEATHER_SERIES
+SERIES_INDEX = {series: index for index, series in enumerate(SERIES)}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+_EPD_BY_NAME = {_plain(name): s for s in EPD_STATIONS for name in (s.name, *s.aliases)}
+_POLLUTANT_BY_NAME = {_plain(p): p for p in POLLUTANTS} | {"fsp": "PM2.5", "rsp": "PM10"}
+
+
+def find_epd_station(name: str) -> EpdStation | None:
+    """Match a name in any case, spacing or script: `SHATIN` and `沙田` are both Sha Tin."""
+    return _EPD_BY_NAME.get(_plain(name))
+
+
+def find_pollutant(name: str) -> str | None:
+    """Match `pm25`, `PM2_5`, EPD's `FSP` and the like."""
+    return _POLLUTANT_BY_NAME.get(_plain(name))
+
+
+def find_hko_station(name: str, variable: str) -> HkoStation | None:
+    """Match a name or a code (`KP`, `HKO KP`).
+
+    The variable decides between namesakes: wind at `Tsing Yi` is measured 2.4 km from its
+    temperature.
+    """
+    wanted = _plain(name)
+    feed = "wind" if variable.startswith("wind") else variable
+    matches = [
+        station
+        for station in HKO_STATIONS
+        if wanted
+        in map(_plain, (station.code, f"HKO {station.code}", station.name, *station.aliases))
+    ]
+    return max(matches, key=lambda station: feed in station.feeds, default=None)

@@ -1,0 +1,1 @@
+"""The steps, which the DAGs and the command both call."""

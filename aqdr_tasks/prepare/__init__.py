@@ -1,0 +1,1 @@
+"""Observations to a panel: quality checks, hourly weather, station alignment."""

@@ -1,0 +1,1 @@
+"""Estimates to what people read: tables, the AQHI, exports and the report."""

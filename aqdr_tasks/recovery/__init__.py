@@ -1,0 +1,1 @@
+"""A panel to estimates: scaling, choice and blend of methods, intervals, scoring."""

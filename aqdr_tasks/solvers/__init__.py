@@ -1,0 +1,1 @@
+"""Arrays to arrays: one module per method."""

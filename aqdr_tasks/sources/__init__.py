@@ -1,0 +1,1 @@
+"""Bytes to readings: one module per format, fetching apart from parsing."""

@@ -1,0 +1,1 @@
+"""People's own CSV, Excel and Parquet files, read as they really save them."""
