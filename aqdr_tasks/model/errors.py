@@ -15,3 +15,7 @@ class UnreachableError(AqdrError):
 
 class StoreError(AqdrError):
     """The data directory cannot be read or written."""
+
+
+class DamagedError(StoreError):
+    """A stored file is not what was written."""

@@ -1,0 +1,104 @@
+"""Sheets of observations, one Parquet file per kind and month, with a row per series."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from aqdr_tasks.model.errors import DamagedError
+from aqdr_tasks.model.sheet import KINDS, Kind, Sheet, by_sheet
+from aqdr_tasks.model.stations import SERIES_INDEX, Series
+from aqdr_tasks.store import parquet
+from aqdr_tasks.store.blobs import Blobs, retry_on_conflict
+
+SheetKey = tuple[Kind, np.datetime64]
+
+_KIND_NAMED = {kind.name: kind for kind in KINDS}
+_KEY = re.compile(rf"observations/({'|'.join(_KIND_NAMED)})/(\d{{4}}-\d\d)\.parquet")
+_REMEMBERED_SHEETS = 8
+
+
+class Observations:
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+        self._recent: dict[tuple[str, str], Sheet] = {}  # a run reads what it has just written
+
+    def versions(self) -> dict[SheetKey, str]:
+        return {
+            (_KIND_NAMED[match[1]], np.datetime64(match[2])): version
+            for key, version in self._blobs.versions("observations").items()
+            if (match := _KEY.fullmatch(key))
+        }
+
+    def read(self, kind: Kind, month: np.datetime64) -> tuple[Sheet, str | None]:
+        """The sheet and its version; an empty sheet and None if there is no file."""
+        key = _key(kind, month)
+        blob = self._blobs.get(key)
+        if blob is None:
+            return Sheet.empty(kind, month), None
+        if (sheet := self._recent.get((key, blob.version))) is None:
+            try:
+                sheet = _decode(kind, month, blob.body)
+            except parquet.DAMAGE as error:
+                raise DamagedError(
+                    f"{self._blobs.locate(key)} is damaged. "
+                    "Run `aqdr rebuild` to restore it from the raw store."
+                ) from error
+            self._remember(sheet, blob.version)
+        return sheet, blob.version
+
+    def write(self, sheet: Sheet, expected: str | None) -> None:
+        version = self._blobs.swap(_key(sheet.kind, sheet.month), _encode(sheet), expected)
+        self._remember(sheet, version)
+
+    def merge(self, readings: NDArray[np.void]) -> int:
+        """Add readings to their sheets, and count the slots in dispute (see `Sheet.merge`)."""
+        return sum(self._merge_sheet(*part) for part in by_sheet(readings))
+
+    @retry_on_conflict
+    def _merge_sheet(self, kind: Kind, month: np.datetime64, readings: NDArray[np.void]) -> int:
+        old, version = self.read(kind, month)
+        new, disputed = old.merge(readings)
+        is_same = np.array_equal(old.ranks, new.ranks) and np.array_equal(
+            old.values, new.values, equal_nan=True
+        )
+        if not is_same:
+            self.write(new, version)
+        return disputed
+
+    def _remember(self, sheet: Sheet, version: str) -> None:
+        self._recent[_key(sheet.kind, sheet.month), version] = sheet
+        if len(self._recent) > _REMEMBERED_SHEETS:
+            del self._recent[next(iter(self._recent))]
+
+
+def _key(kind: Kind, month: np.datetime64) -> str:
+    return f"observations/{kind.name}/{month}.parquet"
+
+
+def _encode(sheet: Sheet) -> bytes:
+    series = [sheet.kind.series[row] for row in sheet.rows]
+    slots = sheet.values.shape[1]
+    table = pa.table(
+        {
+            "station": pa.array([one.station for one in series], pa.string()),
+            "variable": pa.array([one.variable for one in series], pa.string()),
+            "values": pa.FixedSizeListArray.from_arrays(sheet.values.reshape(-1), slots),
+            "ranks": pa.FixedSizeListArray.from_arrays(sheet.ranks.reshape(-1), slots),
+        }
+    )
+    return parquet.encode(table, use_dictionary=False, write_statistics=False)
+
+
+def _decode(kind: Kind, month: np.datetime64, body: bytes) -> Sheet:
+    table = parquet.decode(body)
+    names = zip(table["station"].to_pylist(), table["variable"].to_pylist(), strict=True)
+    rows = np.array([SERIES_INDEX[Series(*name)] - kind.offset for name in names], np.intp)
+    order = np.argsort(rows)  # a later release may list its stations in another order
+    shape = (len(rows), Sheet.empty(kind, month).values.shape[1])
+    values, ranks = (
+        table[column].combine_chunks().values.to_numpy().reshape(shape)[order]
+        for column in ("values", "ranks")
+    )
+    return Sheet(kind, month, rows[order], values, ranks)
