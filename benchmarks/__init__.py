@@ -1,0 +1,1 @@
+"""Measurements of accuracy and speed. Each runs as `python -m benchmarks.<name>`."""
