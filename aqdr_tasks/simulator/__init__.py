@@ -1,1 +1,10 @@
-"""Simulated feeds in their real formats on loopback, for the demo and the tests."""
+"""Simulated EPD and HKO feeds in their real formats, for the demo and the tests.
+
+The numbers are invented. They exercise the pipeline and say nothing about its accuracy.
+"""
+
+from aqdr_tasks.simulator.archive import month_bundles
+from aqdr_tasks.simulator.network import Network
+from aqdr_tasks.simulator.server import Fault, Server, serve
+
+__all__ = ["Fault", "Network", "Server", "month_bundles", "serve"]
