@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from aqdr_tasks.cli import status, store
 from aqdr_tasks.model.errors import AqdrError, InputError
 
 app = typer.Typer(
@@ -14,6 +15,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(store.run)
+app.command("import")(store.import_)
+app.command()(store.backfill)
+app.command()(store.rebuild)
+app.command()(status.status)
 
 
 @app.callback()

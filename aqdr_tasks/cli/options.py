@@ -1,10 +1,31 @@
 """Options that several commands share. None leaves a setting to its `AQDR_*` variable."""
 
+from datetime import UTC, date, datetime
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from aqdr_tasks.model.methods import Method
+
+
+def read_day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise BadParameter(f"{text!r} is not a date like 2026-09-17.") from None
+
+
+def read_time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise BadParameter(f"{text!r} is not a time like 2026-09-17T12:35+08:00.") from None
+
+
+def clock(at: datetime | None = None) -> datetime:
+    """Where commands read the time."""
+    return at or datetime.now(UTC)
+
 
 DataDir = Annotated[
     str | None,
@@ -19,3 +40,12 @@ UseWeather = Annotated[
     Option("--weather/--no-weather", help="Whether weather informs estimates.  [default: weather]"),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+At = Annotated[
+    datetime | None,
+    Option(
+        "--at",
+        parser=read_time,
+        metavar="TIME",
+        help="Replaces the clock, as in 2026-09-17T12:35+08:00. With no zone, Hong Kong time.",
+    ),
+]

@@ -1,8 +1,15 @@
-"""Addresses as they may appear in messages, logs and records."""
+"""Web addresses."""
 
 import re
 
 
+def below(base: str, name: str) -> str:
+    """The address of `name` under `base`, keeping any query."""
+    path, mark, query = base.partition("?")
+    return f"{path.rstrip('/')}/{name}{mark}{query}"
+
+
 def redact(address: str) -> str:
-    """Drop the user name, password and query, any of which can hold a secret."""
-    return re.sub(r"^(\w+://)?.*@", r"\1", re.sub(r"\?[^@]*$|\?.*=.*", "", address))
+    """An address fit for a log: no user name, password or query, which can all hold a secret."""
+    without_query = re.sub(r"\?[^@]*$|\?[^@]*=.*", "", address)
+    return re.sub(r"^(\W*\w+://)?.*@", r"\1", without_query)

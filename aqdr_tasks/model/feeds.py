@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from aqdr_tasks.model.addresses import below
 from aqdr_tasks.model.settings import Settings
 
 
@@ -11,10 +12,7 @@ class Feed:
     file_name: str
 
     def address(self, settings: Settings) -> str:
-        if self is EPD:
-            return settings.epd_url
-        base, mark, query = settings.hko_url.partition("?")
-        return f"{base.rstrip('/')}/{self.file_name}{mark}{query}"
+        return settings.epd_url if self is EPD else below(settings.hko_url, self.file_name)
 
     @property
     def catalogued(self) -> tuple[str, ...]:

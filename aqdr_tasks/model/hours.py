@@ -4,7 +4,7 @@ Its unit says what it is: an hour (labelled by its start), a day or a month. Rea
 exception: like the agencies, they are stamped with the minute at which their period ends.
 """
 
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,10 @@ def wall_clock(moment: datetime) -> np.datetime64:
     if moment.tzinfo is not None:
         moment = moment.astimezone(HKT)
     return np.datetime64(moment.replace(tzinfo=None), "m")
+
+
+def hong_kong_day(moment: datetime) -> date:
+    return moment_of(wall_clock(moment)).date()
 
 
 def moment_of(time: np.datetime64) -> datetime:

@@ -50,6 +50,11 @@ def make_readings(
     return readings
 
 
+def join_readings(parts: list[NDArray[np.void]]) -> NDArray[np.void]:
+    # As bytes: np.concatenate compares the fields of every part, and a bundle has thousands.
+    return np.frombuffer(b"".join([part.tobytes() for part in parts]), READING)
+
+
 @dataclass(frozen=True)
 class Parsed:
     """A document's readings, and what was left out of them."""

@@ -1,7 +1,7 @@
 """A sheet: one month of observations, holding the winning reading of each series and slot."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -58,7 +58,21 @@ class Sheet:
     def slot_ends(self) -> NDArray[np.datetime64]:
         return self.month + np.arange(1, self.values.shape[1] + 1) * self.kind.step
 
-    def on_rows(self, rows: NDArray[np.intp]) -> tuple[Floats, NDArray[np.int32]]:
+    def equals(self, other: Self) -> bool:
+        return (
+            np.array_equal(self.rows, other.rows)
+            and np.array_equal(self.ranks, other.ranks)
+            and np.array_equal(self.values, other.values, equal_nan=True)
+        )
+
+    def backed_by(self, other: Self) -> Self:
+        """This sheet, with the other's reading wherever that has a higher rank."""
+        rows = np.union1d(self.rows, other.rows)
+        (values, ranks), (other_values, other_ranks) = self._on_rows(rows), other._on_rows(rows)
+        values = np.where(other_ranks > ranks, other_values, values)
+        return replace(self, rows=rows, values=values, ranks=np.maximum(ranks, other_ranks))
+
+    def _on_rows(self, rows: NDArray[np.intp]) -> tuple[Floats, NDArray[np.int32]]:
         """Copies of the values and ranks, spread over `rows`, which must include the sheet's."""
         values = np.full((len(rows), self.values.shape[1]), np.nan)
         ranks = np.zeros(values.shape, np.int32)
@@ -75,7 +89,7 @@ class Sheet:
         series = readings["series"] - self.kind.offset
         is_used = np.bincount(np.r_[self.rows, series]) > 0
         rows = np.flatnonzero(is_used)
-        values, ranks = self.on_rows(rows)
+        values, ranks = self._on_rows(rows)
         slots = (readings["end"] - _MINUTE - self.month) // self.kind.step
         cells = (np.cumsum(is_used) - 1)[series] * values.shape[1] + slots
 
@@ -87,7 +101,7 @@ class Sheet:
         held = flat_values[cells]
         np.fmax.at(flat_values, cells, offered)
         disputed = np.unique(cells[np.fmin(held, offered) < flat_values[cells]])
-        return type(self)(self.kind, self.month, rows, values, ranks), len(disputed)
+        return replace(self, rows=rows, values=values, ranks=ranks), len(disputed)
 
 
 def by_sheet(readings: NDArray[np.void]) -> Iterator[tuple[Kind, np.datetime64, NDArray[np.void]]]:

@@ -37,7 +37,7 @@ def survey_gaps(
     unfilled = np.zeros(measured.shape, np.int8)
 
     if max_silence_hours is not None:
-        is_silent = in_operation.any(axis=1) & ~measured.any(axis=1)
+        is_silent = (in_operation.sum(axis=1) > 0) & (measured.sum(axis=1) == 0)
         unfilled[run_lengths(is_silent) > max_silence_hours] = Unfilled.NETWORK_SILENT
 
     if max_days is not None:

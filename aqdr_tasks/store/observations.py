@@ -60,10 +60,7 @@ class Observations:
     def _merge_sheet(self, kind: Kind, month: np.datetime64, readings: NDArray[np.void]) -> int:
         old, version = self.read(kind, month)
         new, disputed = old.merge(readings)
-        is_same = np.array_equal(old.ranks, new.ranks) and np.array_equal(
-            old.values, new.values, equal_nan=True
-        )
-        if not is_same:
+        if not new.equals(old):
             self.write(new, version)
         return disputed
 

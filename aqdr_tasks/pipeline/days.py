@@ -1,0 +1,154 @@
+"""Recover one day. The result depends on the stored observations and the settings alone."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aqdr_tasks import recovery
+from aqdr_tasks.model.cells import Unfilled
+from aqdr_tasks.model.errors import AqdrError
+from aqdr_tasks.model.hours import DAY, HOUR, hours_between
+from aqdr_tasks.model.methods import Method
+from aqdr_tasks.model.panel import Estimates, Mask, Panel
+from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.model.version import CODE_VERSION
+from aqdr_tasks.pipeline.panels import Checked, History
+from aqdr_tasks.prepare.operation import FEED_MEMORY_DAYS, in_operation
+from aqdr_tasks.recovery.calendar import REACH_DAYS, Days, Plan, plan_day
+from aqdr_tasks.recovery.limits import survey_gaps
+from aqdr_tasks.store.cache import Cache, fingerprint
+
+log = logging.getLogger(__name__)
+
+LOOK_AHEAD = 2 * DAY  # from a day's start: itself and the next
+
+# One unmeasured hour of a monitor in operation.
+GAP = np.dtype(
+    [
+        ("hour", "M8[h]"),
+        ("series", "i2"),
+        ("gap_hours", "i4"),
+        ("unfilled", "i1"),
+        ("value", "f8"),
+        ("lower", "f8"),
+        ("upper", "f8"),
+        ("method", "S32"),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class RecoveredDay:
+    gaps: NDArray[np.void]  # of `GAP`
+    notes: tuple[str, ...] = ()
+
+
+def look_back(settings: Settings) -> np.timedelta64:
+    """How far before a day its monitors' operation and limits are traced."""
+    return (max(settings.max_days_unmeasured, FEED_MEMORY_DAYS) + 1) * DAY
+
+
+def reach(settings: Settings) -> np.timedelta64:
+    """No observation further back than this bears on a day."""
+    return max(look_back(settings), (REACH_DAYS + 1) * DAY)
+
+
+class Recoverer:
+    def __init__(self, history: History, cache: Cache, settings: Settings) -> None:
+        self._history = history
+        self._cache = cache
+        self._settings = settings
+        self._method = (CODE_VERSION, settings.method, settings.use_weather)
+        self._last_model: tuple[str, recovery.Model | None] = ("", None)
+
+    def made_from(self, day: np.datetime64, stop: np.datetime64) -> str:
+        """Stands for all that the day's recovery depends on, when hours are known up to `stop`."""
+        return fingerprint(
+            self._method,
+            self._settings.max_days_unmeasured,
+            self._settings.max_network_silence_hours,
+            min(stop, day + LOOK_AHEAD).astype("M8[h]"),
+            self._history.catalog.digest(day - reach(self._settings), day + LOOK_AHEAD),
+        )
+
+    def recover(self, day: np.datetime64, stop: np.datetime64, checked: Checked) -> RecoveredDay:
+        """`checked` must run from `look_back` before the day to `LOOK_AHEAD` after its start."""
+        stop = min(stop, day + LOOK_AHEAD)
+        context = checked.between(day - look_back(self._settings), stop)
+        survey = survey_gaps(
+            ~np.isnan(context.measured),
+            max_days=self._settings.max_days_unmeasured,
+            max_silence_hours=self._settings.max_network_silence_hours,
+            in_operation=in_operation(context.start, context.reported, context.origins),
+        )
+        today = slice(hours_between(context.start, day), hours_between(context.start, day + DAY))
+        hours, series = np.nonzero(survey.hours[today])
+        gaps = np.zeros(len(hours), GAP)
+        gaps["hour"], gaps["series"] = day + hours * HOUR, series
+        gaps["gap_hours"] = survey.hours[today][hours, series]
+        gaps["unfilled"] = survey.unfilled[today][hours, series]
+        gaps["value"] = gaps["lower"] = gaps["upper"] = np.nan
+
+        notes: tuple[str, ...] = ()
+        if (is_fillable := gaps["unfilled"] == 0).any():
+            gaps[is_fillable], notes = self._fill(gaps[is_fillable], day, stop, context)
+        return RecoveredDay(gaps, tuple(f"{day}: {note}" for note in notes))
+
+    def _fill(
+        self, gaps: NDArray[np.void], day: np.datetime64, stop: np.datetime64, context: Checked
+    ) -> tuple[NDArray[np.void], tuple[str, ...]]:
+        plan = plan_day(day, self._history.catalog.days_with_data, self._settings.method)
+        window = context.between(plan.window[0], min(stop, plan.window[1]))
+        is_wanted = np.zeros(window.measured.shape, bool)
+        rows = (gaps["hour"] - window.start) // HOUR
+        is_wanted[rows, gaps["series"]] = True
+        begins = int((is_wanted | ~np.isnan(window.measured)).any(axis=1).argmax())
+        panel, kept = self._history.panel(
+            window.start + begins * HOUR,
+            window.measured[begins:],
+            self._settings.use_weather,
+            gaps["series"].tolist(),
+        )
+        cells = rows - begins, (np.cumsum(kept) - 1)[gaps["series"]]
+        wanted = np.zeros(panel.values.shape, bool)
+        wanted[cells] = True
+
+        estimates, notes = self._estimate(panel, plan, wanted)
+        filled = gaps.copy()
+        for name in ("value", "lower", "upper"):
+            filled[name] = getattr(estimates, name)[cells]
+        filled["method"] = np.array([*estimates.method_names, ""], "S")[estimates.method[cells]]
+        filled["unfilled"] = np.where(np.isnan(filled["value"]), Unfilled.NO_SUPPORT, 0)
+        return filled, notes
+
+    def _estimate(
+        self, panel: Panel, plan: Plan, wanted: Mask
+    ) -> tuple[Estimates, tuple[str, ...]]:
+        method = self._settings.method
+        try:
+            model = self._model(plan.history) if plan.history else None
+            estimates = recovery.recover(panel, method, model, wanted)
+        except AqdrError:
+            raise
+        except Exception as error:  # whatever breaks in a solver, the measurements still go out
+            note = f"{method} failed ({error!r}); linear stood in"
+            return recovery.recover(panel, Method.LINEAR, None, wanted), (note,)
+        return estimates, estimates.notes
+
+    def _model(self, days: Days) -> recovery.Model | None:
+        first, stop = days
+        made_from = fingerprint(self._method, self._history.catalog.digest(first, stop))
+        if self._last_model[0] != made_from:
+            name = f"models/{self._settings.method}-{stop}"
+            body = self._cache.get(name, made_from)
+            if body is None:
+                log.info("Fitting %s on %s to %s", self._settings.method, first, stop - DAY)
+                panel = self._history.training_panel(first, stop, self._settings.use_weather)
+                model = recovery.fit(panel, self._settings.method)
+                body = model.to_bytes() if model else b""
+                self._cache.put(name, body, made_from)
+            # Always through its bytes, so that a fresh model and a cached one agree to the bit.
+            self._last_model = made_from, recovery.Model.from_bytes(body) if body else None
+        return self._last_model[1]

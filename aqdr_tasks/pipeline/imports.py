@@ -1,0 +1,87 @@
+"""Take in people's files."""
+
+import logging
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from aqdr_tasks.model.documents import SIMULATED_MARK, Document, Source
+from aqdr_tasks.model.errors import InputError
+from aqdr_tasks.model.hours import wall_clock
+from aqdr_tasks.model.readings import UNDATED
+from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.pipeline import intake
+from aqdr_tasks.pipeline.publish import Published, publish
+from aqdr_tasks.sources.bundles import is_bundle
+from aqdr_tasks.sources.documents import parse_document
+from aqdr_tasks.store import Store, open_store
+
+log = logging.getLogger(__name__)
+
+MAX_FILE_BYTES = 500_000_000
+
+
+def import_files(
+    settings: Settings,
+    paths: Sequence[Path],
+    now: datetime,
+    *,
+    validated: bool = False,
+    hour_start: bool = False,
+    issued: datetime | None = None,
+) -> Published:
+    """Take in every good file and publish the days affected, and then name any bad one.
+
+    Where two tables of the same standing differ, the one `issued` later wins. By default that is
+    when the file was last saved.
+    """
+    store = open_store(settings)
+    failures = []
+    for path in paths:
+        try:
+            body, saved = _read(path)
+            document = Document(
+                Source.IMPORT,
+                path.name,
+                body,
+                received=wall_clock(now),
+                is_simulated=SIMULATED_MARK in body,
+                validated=validated,
+                hour_start=hour_start,
+                issued=max(UNDATED, min(wall_clock(issued or saved), wall_clock(now))),
+            )
+            _take_in(store, document)
+        except InputError as error:
+            failures.append(str(error))
+    if len(failures) < len(paths) or store.has_data:
+        intake.finish_intake(settings)
+        published = publish(settings)
+    if failures:
+        good = len(paths) - len(failures)
+        rest = [f"The other {good} of {len(paths)} files are published."] if good else []
+        raise InputError("\n".join(failures + rest))
+    return published
+
+
+def _read(path: Path) -> tuple[bytes, datetime]:
+    try:
+        status = path.stat()
+        if status.st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
+        return path.read_bytes(), datetime.fromtimestamp(status.st_mtime, UTC)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _take_in(store: Store, document: Document) -> None:
+    parsed = parse_document(document)
+    remarks = intake.remarks(document.name, parsed)
+    # The archive's bundles hold a broken member now and then, which nobody can mend.
+    is_faulty = bool(parsed.problems) and not is_bundle(document.body)
+    if is_faulty or not len(parsed.readings):
+        raise InputError("\n".join(remarks or [f"{document.name} holds no readings."]))
+    intake.receive(store, document)
+    intake.absorb(store, [(document, parsed)])
+    for remark in remarks:
+        log.warning("%s", remark)
+    log.info("%s: %s readings", document.name, f"{len(parsed.readings):,}")

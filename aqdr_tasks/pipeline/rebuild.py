@@ -1,0 +1,83 @@
+"""Make the observations again from the raw store, after a parser fix or damage."""
+
+import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aqdr_tasks.model.errors import DamagedError, InputError
+from aqdr_tasks.model.readings import join_readings
+from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.pipeline.intake import finish_intake, parse_leniently
+from aqdr_tasks.pipeline.publish import Published, publish
+from aqdr_tasks.store import Store, open_store
+from aqdr_tasks.store.blobs import retry_on_conflict
+from aqdr_tasks.store.folder import Folder
+from aqdr_tasks.store.observations import Observations, SheetKey
+
+log = logging.getLogger(__name__)
+
+_READINGS_PER_MERGE = 2_000_000  # about a month of the live feeds
+
+
+def rebuild(settings: Settings) -> Published:
+    """Parse every raw document into fresh sheets, swap them in, and publish what changed.
+
+    Other runs can carry on meanwhile.
+    """
+    store = open_store(settings)
+    if not store.raw.shelved() and not store.raw.waiting():
+        raise InputError(f"{store.location} has no raw documents to rebuild from.")
+    with TemporaryDirectory(prefix="aqdr-rebuild-") as scratch:
+        _Rebuilder(store, Observations(Folder(Path(scratch)))).swap_in()
+    finish_intake(settings)
+    store.month_ledger.revise(lambda months: {month: {} for month in months})
+    return publish(settings)
+
+
+class _Rebuilder:
+    def __init__(self, store: Store, fresh: Observations) -> None:
+        self._store = store
+        self._fresh = fresh
+        self._parsed: dict[str, str] = {}
+
+    @retry_on_conflict
+    def swap_in(self) -> None:
+        # A document is in the inbox before it is in a sheet, and on a shelf before it leaves the
+        # inbox. Looking in this order therefore finds all that the noted versions were made from.
+        versions = self._store.observations.versions()
+        self._parse_new(self._store.raw.waiting())
+        self._parse_new(self._store.raw.shelved())
+        if damaged := self._store.raw.damaged():
+            log.warning("No stored reading is withdrawn while %s is there.", damaged[0])
+        for key in versions.keys() | self._fresh.versions().keys():
+            self._replace(key, versions.get(key), keep_stored=bool(damaged))
+
+    def _parse_new(self, files: dict[str, str]) -> None:
+        new = [key for key, version in files.items() if self._parsed.get(key) != version]
+        batch: list[NDArray[np.void]] = []
+        for done, key in enumerate(new, 1):
+            for document in self._store.raw.read(key):
+                if not self._store.has_data:
+                    self._store.claim(simulated=document.is_simulated)
+                batch.append(parse_leniently(document).readings)
+            if done == len(new) or sum(map(len, batch)) > _READINGS_PER_MERGE:
+                self._fresh.merge(join_readings(batch))
+                batch = []
+                log.info("Parsed %d of %d raw files", done, len(new))
+        self._parsed |= files
+
+    def _replace(self, key: SheetKey, expected: str | None, *, keep_stored: bool) -> None:
+        sheet, _ = self._fresh.read(*key)
+        try:
+            stored, _ = self._store.observations.read(*key)
+        except DamagedError:
+            log.info("Replacing the damaged sheet of %s for %s", key[0].name, key[1])
+        else:
+            if keep_stored:  # it may hold the only copy of what the damaged raw file held
+                sheet = sheet.backed_by(stored)
+            if sheet.equals(stored):
+                return
+        self._store.observations.write(sheet, expected)

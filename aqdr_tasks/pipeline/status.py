@@ -1,0 +1,165 @@
+"""Is the data fresh and complete, and should someone look?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from aqdr_tasks.model.errors import DamagedError
+from aqdr_tasks.model.feeds import EPD, FEEDS
+from aqdr_tasks.model.hours import DAY, HKT, HOUR, moment_of, wall_clock
+from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.store import Store, open_store
+
+SOLVER_ALERT_DAYS = 3  # older trouble stays on record in runs/, but wakes nobody
+
+
+class AlertKind(StrEnum):
+    UNREACHABLE = "unreachable"
+    STALE = "stale"
+    MALFORMED = "malformed"
+    UNKNOWN_STATION = "unknown_station"
+    SOLVER = "solver"
+    UNPUBLISHED = "unpublished"
+    DAMAGED = "damaged"
+
+
+@dataclass(frozen=True)
+class Alert:
+    kind: AlertKind
+    subject: str  # a feed's name, or "store"
+    message: str
+
+
+@dataclass(frozen=True)
+class FeedStatus:
+    feed: str
+    state: str  # ok, unreachable, malformed or stale
+    polled: datetime
+    newest: datetime | None
+
+
+@dataclass(frozen=True)
+class Status:
+    data_dir: str
+    is_simulated: bool
+    checked_at: datetime
+    newest_hour: datetime | None  # the start of the newest published hour
+    feeds: list[FeedStatus]
+    last_day: dict[str, int]  # rows by status, over the newest 24 published hours
+    stations_down: list[str]  # with no measurement in the newest hour; routine
+    alerts: list[Alert]
+
+    @property
+    def needs_attention(self) -> bool:
+        return bool(self.alerts)
+
+
+def check_status(settings: Settings, now: datetime) -> Status:
+    """Judge by the newest reading, since a frozen feed still answers. Writes nothing."""
+    store = open_store(settings)
+    catalog = store.catalog()
+    polls = store.feed_ledger.read()
+    alerts = [Alert(AlertKind.DAMAGED, "store", str(error)) for error in catalog.damaged.values()]
+    alerts += [
+        Alert(AlertKind.DAMAGED, "store", f"{place} is a damaged raw file that was set aside.")
+        for place in store.raw.damaged()
+    ]
+    try:
+        rows = _newest_day(store)
+    except DamagedError as error:
+        alerts.append(Alert(AlertKind.DAMAGED, "store", str(error)))
+        rows = None
+
+    observed = None if catalog.newest_hour is None else catalog.newest_hour + HOUR
+    published = None if rows is None else pc.max(rows["hour_start"]).as_py().astimezone(HKT)
+    feeds = []
+    for feed in FEEDS:
+        poll = polls.get(feed.name)
+        newest = observed if feed is EPD else poll and poll["newest"]
+        found = list(_feed_alerts(feed.name, poll or {}))
+        if (poll or feed is EPD) and (newest is None or is_stale(newest, now, settings)):
+            found.append(Alert(AlertKind.STALE, feed.name, _describe_age(newest, now)))
+        alerts += found
+        if poll:
+            is_frozen = poll["state"] == "ok" and any(a.kind is AlertKind.STALE for a in found)
+            state = AlertKind.STALE.value if is_frozen else poll["state"]
+            newest_moment = None if newest is None else moment_of(np.datetime64(newest))
+            polled = moment_of(np.datetime64(poll["polled"]))
+            feeds.append(FeedStatus(feed.name, state, polled, newest_moment))
+
+    if observed is not None:
+        alerts += _publishing_alerts(store, observed, published, settings)
+    return Status(
+        data_dir=store.location,
+        is_simulated=store.is_simulated,
+        checked_at=moment_of(wall_clock(now)),
+        newest_hour=published,
+        feeds=feeds,
+        last_day=_count_statuses(rows),
+        stations_down=_stations_down(rows),
+        alerts=alerts,
+    )
+
+
+def is_stale(newest: str | np.datetime64, now: datetime, settings: Settings) -> bool:
+    return bool((wall_clock(now) - np.datetime64(newest)) / HOUR > settings.stale_after_hours)
+
+
+def _describe_age(newest: str | np.datetime64 | None, now: datetime) -> str:
+    if newest is None:
+        return "No reading has been stored yet."
+    time = np.datetime64(newest)
+    hours = (wall_clock(now) - time) / HOUR
+    return f"The newest reading is {hours:,.1f} hours old ({moment_of(time):%Y-%m-%d %H:%M} HKT)."
+
+
+def _feed_alerts(feed: str, poll: dict[str, Any]) -> Iterator[Alert]:
+    if poll.get("detail"):
+        kind = AlertKind.UNREACHABLE if poll["state"] == "unreachable" else AlertKind.MALFORMED
+        yield Alert(kind, feed, poll["detail"])
+    for station in poll.get("unknown_stations", []):
+        message = f"{station!r} is not a known station. It is kept in the raw store only."
+        yield Alert(AlertKind.UNKNOWN_STATION, feed, message)
+
+
+def _publishing_alerts(
+    store: Store, observed: np.datetime64, published: datetime | None, settings: Settings
+) -> Iterator[Alert]:
+    if published is None or is_stale(wall_clock(published) + HOUR, moment_of(observed), settings):
+        message = f"Readings up to {moment_of(observed):%Y-%m-%d %H:%M} HKT are not published yet."
+        yield Alert(AlertKind.UNPUBLISHED, "store", message)
+    since = str((observed - SOLVER_ALERT_DAYS * DAY).astype("M8[D]"))
+    for entry in store.month_ledger.read().values():
+        for note in entry.get("notes", []):
+            if note >= since:  # a note starts with its day
+                yield Alert(AlertKind.SOLVER, "store", note)
+
+
+def _newest_day(store: Store) -> pa.Table | None:
+    columns = ["station", "hour_start", "status"]
+    months = store.published.months("hourly")[-2:]
+    parts = [store.published.read("hourly", month, columns) for month in months]
+    if not sum(part.num_rows for part in parts):
+        return None
+    rows = pa.concat_tables(parts)
+    starts = rows["hour_start"].to_numpy()
+    return rows.filter(starts > starts.max() - DAY)
+
+
+def _count_statuses(rows: pa.Table | None) -> dict[str, int]:
+    statuses = [] if rows is None else rows["status"].to_pylist()
+    return {status: statuses.count(status) for status in ("measured", "imputed", "missing")}
+
+
+def _stations_down(rows: pa.Table | None) -> list[str]:
+    if rows is None:
+        return []
+    newest = rows.filter(pc.equal(rows["hour_start"], pc.max(rows["hour_start"]))).to_pylist()
+    measuring = {row["station"] for row in newest if row["status"] == "measured"}
+    return sorted({row["station"] for row in newest} - measuring)

@@ -1,0 +1,120 @@
+"""The DATA.GOV.HK historical archive: what it holds of a feed, and fetching it."""
+
+import io
+import json
+import re
+import time
+import zipfile
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from aqdr_tasks.model.addresses import below, redact
+from aqdr_tasks.model.errors import UnreachableError
+from aqdr_tasks.model.feeds import Feed
+from aqdr_tasks.model.hours import MONTH, day_of
+from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.sources.documents import MAX_FEED_BYTES
+from aqdr_tasks.sources.http import Client, Reply
+
+MAX_LISTING_BYTES = 10_000_000
+MAX_BUNDLE_BYTES = 200_000_000  # a month of EPD documents zips to about 7 MB
+
+_NAME = re.compile(r"(\w+)/(\d{4}-\d\d(?:-\d\d)?)-(https?)\.zip")
+
+
+@dataclass(frozen=True)
+class Holding:
+    """A month or a day of one feed, under one of its catalogued addresses."""
+
+    feed: Feed
+    address: str
+    period: np.datetime64
+    snapshots: tuple[str, ...] = ()  # set for a day that the archive has not bundled
+
+    @property
+    def name(self) -> str:
+        return f"{self.feed.name}/{self.period}-{self.address.partition(':')[0]}.zip"
+
+    @property
+    def days(self) -> set[date]:
+        stop = self.period + (MONTH if self.period.dtype == "M8[M]" else np.timedelta64(1, "D"))
+        return set(np.arange(day_of(self.period), day_of(stop)).tolist())
+
+
+def days_held(names: set[str], feed: Feed, address: str) -> set[date]:
+    """The days that the holdings of these names cover."""
+    matches = filter(None, map(_NAME.fullmatch, names))
+    holdings = (Holding(feed, address, np.datetime64(match[2])) for match in matches)
+    return {day for holding in holdings if holding.name in names for day in holding.days}
+
+
+class Archive:
+    """One call at a time, with a pause between calls."""
+
+    def __init__(self, client: Client, settings: Settings) -> None:
+        self._client = client
+        self._settings = settings
+        self._next_call = 0.0
+
+    def holdings(self, feed: Feed, address: str, first: date, last: date) -> list[Holding]:
+        """Bundles that touch these days, months first, then the days that have none."""
+        periods, snapshots = self._list(address, first, last)
+        bundles = [Holding(feed, address, period) for period in periods]
+        bundles.sort(key=lambda bundle: (-len(bundle.days), bundle.name))
+        bundled = {day for bundle in bundles for day in bundle.days}
+        loose = defaultdict(list)
+        for stamp in sorted(snapshots):
+            if (day := date.fromisoformat(stamp[:8])) not in bundled:
+                loose[day].append(stamp)
+        return bundles + [
+            Holding(feed, address, np.datetime64(day), tuple(stamps))
+            for day, stamps in loose.items()
+        ]
+
+    def download(self, holding: Holding) -> Reply:
+        """The holding as a zip file."""
+        if not holding.snapshots:
+            stamp = f"{min(holding.days):%Y%m%d}"
+            return self._call("get-file", MAX_BUNDLE_BYTES, url=holding.address, time=stamp)
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
+            for stamp in holding.snapshots:
+                reply = self._call("get-file", MAX_FEED_BYTES, url=holding.address, time=stamp)
+                bundle.writestr(f"{stamp}-{holding.feed.file_name}", reply.body)
+        return Reply(buffer.getvalue(), reply.is_simulated)
+
+    def _list(self, address: str, first: date, last: date) -> tuple[list[np.datetime64], set[str]]:
+        span = {"start": f"{first:%Y%m%d}", "end": f"{last:%Y%m%d}"}
+        reply = self._call("list-file-versions", MAX_LISTING_BYTES, url=address, **span)
+        try:
+            listing = json.loads(reply.body)
+            snapshots = listing["timestamps"] or []
+            is_cut = len(snapshots) < int(listing.get("version-count", 0))
+            periods = [
+                np.datetime64(date.fromisoformat(item["timestamp"][:8])).astype(
+                    {"M": "M8[M]", "D": "M8[D]"}[item["period"]]
+                )
+                for item in listing.get("data-files") or []
+            ]
+            for stamp in snapshots:
+                date.fromisoformat(re.sub(r"-\d{4}$", "", stamp))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise UnreachableError(
+                f"{redact(self._settings.archive_url)} gave a listing that is not the archive's "
+                "JSON. Check AQDR_ARCHIVE_URL."
+            ) from None
+        if not is_cut or first == last:
+            return periods, set(snapshots)
+        # The archive stops at 10,000 stamps without saying so.
+        middle = first + (last - first) // 2
+        early = self._list(address, first, middle)
+        late = self._list(address, middle + timedelta(1), last)
+        return early[0] + late[0], early[1] | late[1]
+
+    def _call(self, verb: str, max_bytes: int, **query: str) -> Reply:
+        time.sleep(max(0, self._next_call - time.monotonic()))
+        self._next_call = time.monotonic() + self._settings.archive_pause_seconds
+        return self._client.get(below(self._settings.archive_url, verb), max_bytes, query)

@@ -1,0 +1,64 @@
+"""Zip files, opened within limits."""
+
+import io
+import zipfile
+import zlib
+
+from aqdr_tasks.model.errors import InputError
+
+MAX_MEMBERS = 100_000  # a month of one HKO feed is about 4,500
+MAX_MEMBER_BYTES = 100_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000  # a month of EPD documents is about 75 MB
+
+_READABLE = (".xml", ".csv", ".tsv", ".xlsx", ".parquet")
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+
+
+def is_bundle(body: bytes) -> bool:
+    """A zip file, other than a spreadsheet."""
+    is_spreadsheet = b"xl/workbook." in body[-65536:] or b"opendocument" in body[:100]
+    return body.startswith(b"PK") and body[2:4] in (b"\3\4", b"\5\6") and not is_spreadsheet
+
+
+class Bundle:
+    def __init__(self, name: str, body: bytes) -> None:
+        self._name = name
+        # Counted before opening, since listing a million members is itself slow.
+        if body.count(b"PK\1\2") > MAX_MEMBERS:
+            raise InputError(f"{name} has more than {MAX_MEMBERS:,} members. Split it.")
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(body))
+        except _DAMAGE as error:
+            raise InputError(f"{name} is cut short or is not a zip file: {error}.") from None
+        self.members = [info for info in self._zip.infolist() if _is_data(info.filename)]
+        sizes = [info.file_size for info in self.members]
+        if sum(sizes) > MAX_UNPACKED_BYTES or max(sizes, default=0) > MAX_MEMBER_BYTES:
+            raise InputError(
+                f"{name} unpacks to {sum(sizes) // 10**6:,} MB. The limits are "
+                f"{MAX_UNPACKED_BYTES // 10**6:,} MB in all and {MAX_MEMBER_BYTES // 10**6} MB "
+                "a member. Split it."
+            )
+
+    def label(self, member: zipfile.ZipInfo) -> str:
+        return f"{self._name}/{member.filename.rpartition('/')[2]}"
+
+    def read(self, member: zipfile.ZipInfo) -> bytes:
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # zipfile bounds what a member expands to only for these two.
+            raise InputError(f"{self.label(member)} is not stored or deflated. Unzip it first.")
+        try:
+            with self._zip.open(member) as file:
+                return file.read(member.file_size)
+        except _DAMAGE as error:
+            raise InputError(f"{self.label(member)} cannot be unzipped: {error}.") from None
+
+
+def _is_data(member_name: str) -> bool:
+    return member_name.lower().endswith(_READABLE) and "/._" not in member_name  # macOS litter

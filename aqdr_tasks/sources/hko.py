@@ -1,0 +1,153 @@
+"""HKO's four regional CSV files: temperature, pressure, humidity and wind."""
+
+import csv
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+import numpy as np
+
+from aqdr_tasks.model.errors import InputError
+from aqdr_tasks.model.readings import Origin, Parsed, make_readings
+from aqdr_tasks.model.stations import SERIES_INDEX, Series, find_hko_station
+from aqdr_tasks.sources.numbers import read_number
+
+KMH_PER_MS = 3.6
+_HEADER_SEARCH_ROWS = 20
+# The feed uses eight points; the sixteen-point names cost nothing to accept.
+_POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
+_BEARINGS = {point: place * math.tau / 16 for place, point in enumerate(_POINTS.split())}
+_NO_DIRECTION = {"", "na", "variable", "calm"}
+# How a value ends when it is whole: a decimal, or a humidity that is not "100" cut short.
+_WHOLE_LAST_VALUE = re.compile(r"(\.\d|,100|,(?!10)\d\d|N/A|,)\s*$")
+
+
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    width: int
+    time: int
+    station: int
+    columns: list[int]
+    variables: tuple[str, ...]
+    read: Callable[..., tuple[float, ...]]
+
+
+def split_feed(name: str, body: bytes) -> list[list[str]]:
+    """The rows of a file as HKO serves it."""
+    try:
+        text = body.decode("utf-8-sig")
+        rows = list(csv.reader(text.splitlines()))
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise InputError(f"{name} is not a UTF-8 CSV file: {error}.") from None
+    is_unended = len(rows) > 1 and not text.endswith("\n")
+    if is_unended and len(rows[-1]) <= 3 and not _WHOLE_LAST_VALUE.search(text[-8:]):
+        rows[-1] = rows[-1][:1]  # cut short, perhaps inside a number: 26.6 must not become 2
+    return rows
+
+
+def parse_hko(name: str, rows: list[list[str]]) -> Parsed:
+    """The readings of one snapshot or of many. A row that cannot be read costs only itself."""
+    header_line, layout = _find_header(name, rows)
+    series: list[int] = []
+    ends: list[int] = []
+    values: list[float] = []
+    unknown, problems = set(), []
+    for line, row in enumerate(rows[header_line:], header_line + 1):
+        try:
+            # A calm row has a sixth, empty field.
+            if len(row) != layout.width and (len(row) < layout.width or any(row[layout.width :])):
+                raise ValueError(f"it has {len(row)} fields, not {layout.width}")
+            end = _end_minute(row[layout.time])
+            places = _series(row[layout.station], layout)
+            if not places:
+                unknown.add(row[layout.station].strip())
+                continue
+            values += layout.read(*[row[column] for column in layout.columns])
+        except ValueError as error:
+            if row != rows[header_line - 1] and "".join(row).strip():
+                problems.append(f"{name}, line {line}: {error}.")
+            continue
+        series += places
+        ends.append(end)
+
+    end_times = np.array(ends, "i8").repeat(len(layout.variables)).view("M8[m]")
+    readings = make_readings(series, end_times, values, Origin.FEED)
+    return Parsed(readings, frozenset(unknown), tuple(problems))
+
+
+def _find_header(name: str, rows: list[list[str]]) -> tuple[int, _Layout]:
+    for line, row in enumerate(rows[:_HEADER_SEARCH_ROWS], 1):
+        if layout := _layout(tuple(row)):
+            return line, layout
+    raise InputError(
+        f"{name} lacks the header of HKO's temperature, pressure, humidity or wind file."
+    )
+
+
+@lru_cache(maxsize=64)
+def _layout(header: tuple[str, ...]) -> _Layout | None:
+    plain = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
+
+    def column(word: str) -> int | None:
+        return next((place for place, cell in enumerate(plain) if word in cell), None)
+
+    time, station = column("datetime"), column("automaticweatherstation")
+    if time is None or station is None:
+        return None
+    width = max(place for place, cell in enumerate(plain) if cell) + 1
+    direction, speed = column("winddirection"), column("meanspeed")
+    if direction is not None and speed is not None:
+        wind = ("wind_u", "wind_v", "wind_speed")
+        return _Layout(width, time, station, [direction, speed], wind, _read_wind)
+    for variable, word in (
+        ("temperature", "airtemperature"),
+        ("pressure", "sealevelpressure"),
+        ("humidity", "relativehumidity"),
+    ):
+        if (value := column(word)) is not None:
+            return _Layout(width, time, station, [value], (variable,), _read_scalar)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _series(name: str, layout: _Layout) -> list[int]:
+    station = find_hko_station(name, layout.variables[0])
+    if not name.strip():
+        raise ValueError("it names no station")
+    return [SERIES_INDEX[Series(station.code, v)] for v in layout.variables] if station else []
+
+
+@lru_cache(maxsize=1024)
+def _end_minute(stamp: str) -> int:
+    parts = re.fullmatch(r"\s*(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(?:\.0+)?\s*", stamp)
+    try:
+        moment = datetime.fromisoformat("{}-{}-{} {}:{}".format(*parts.groups()) if parts else "")
+    except ValueError:
+        raise ValueError(f"{stamp[:40]!r} is not a time like 202610050800") from None
+    return int(np.datetime64(moment, "m").astype(int))
+
+
+def _read_scalar(text: str) -> tuple[float]:
+    return (read_number(text),)
+
+
+@lru_cache(maxsize=4096)
+def _read_wind(direction: str, speed: str) -> tuple[float, float, float]:
+    """Towards east, towards north, and speed, in m/s. HKO names where the wind comes from."""
+    metres_per_second = 0.0 if speed.strip().lower() == "calm" else read_number(speed) / KMH_PER_MS
+    if metres_per_second == 0:
+        return 0.0, 0.0, 0.0
+    point = re.sub(r"[\W_]|(?<=n)orth|(?<=s)outh|(?<=e)ast|(?<=w)est", "", direction.lower())
+    if point in _NO_DIRECTION:
+        return math.nan, math.nan, metres_per_second
+    if point not in _BEARINGS:
+        raise ValueError(f"{direction[:40]!r} is not a wind direction")
+    east, north = math.sin(_BEARINGS[point]), math.cos(_BEARINGS[point])
+    return (
+        round(-metres_per_second * east, 9),
+        round(-metres_per_second * north, 9),
+        metres_per_second,
+    )
