@@ -2,6 +2,8 @@
 
 import csv
 import io
+import logging
+import math
 from itertools import islice
 
 from charset_normalizer import from_bytes
@@ -9,17 +11,23 @@ from charset_normalizer import from_bytes
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.tables.headings import HEAD_ROWS, find_header, header_score
 
+log = logging.getLogger(__name__)
+
 _SEPARATORS = ",;\t|"
-# What spreadsheets save. A table has too little prose to choose among every encoding there is.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp950", "gb18030", "cp932", "cp949", "cp1251"]
+# Unicode, and what Windows saves in the West, Hong Kong and mainland China.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp950", "gb18030"]
 _HEAD_CHARACTERS = 1_000_000
 
 
 def decode(name: str, body: bytes) -> str:
     """The text of a file, with every line ending in a line feed."""
-    match = from_bytes(body, cp_isolation=_ENCODINGS, threshold=1).best()
+    # A table has too little prose to judge by, so nothing is ruled out as messy and UTF-8 wins.
+    matches = from_bytes(body, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
     if match is None:
         raise InputError(f"{name} is not text in a known encoding. Save it as CSV in UTF-8.")
+    if not match.encoding.startswith(("utf", "ascii")):
+        log.warning("%s is not UTF-8 and was read as %s. Check its names.", name, match.encoding)
     text = str(match)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

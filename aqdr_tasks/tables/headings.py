@@ -9,7 +9,6 @@ STAMP = (
     *("time", "datetime", "timestamp", "hourend", "hourstart", "datetimeutc", "timeutc", "utc"),
     *("datetimelocal", "localtime", "date", "datelocal", "時間", "时间", "日期"),
 )
-DATE = ("date", "datelocal", "day", "日期")
 CLOCK = ("hour", "time", "hr", "timelocal", "小時", "小时", "時間", "时间")
 STATION = (
     *("station", "stationname", "stationid", "stationcode", "site", "sitename", "siteid"),

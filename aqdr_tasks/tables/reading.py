@@ -1,0 +1,194 @@
+"""CSV, Excel and Parquet bytes to a `Table`. The bytes say which, whatever the file is called."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from aqdr_tasks.model.errors import InputError
+from aqdr_tasks.tables import limits
+from aqdr_tasks.tables.delimited import decode, find_separator, split_head
+from aqdr_tasks.tables.headings import DATE_LIKE, HEAD_ROWS, find_header, is_units_row
+from aqdr_tasks.tables.table import Places, Table, first_row
+from aqdr_tasks.tables.workbooks import is_workbook, read_sheet
+
+
+def read_file(path: Path) -> Table:
+    try:
+        limits.check_size(str(path), path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
+        body = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    return read_table(str(path), body)
+
+
+def read_table(name: str, body: bytes) -> Table:
+    limits.check_size(name, len(body), limits.MAX_FILE_BYTES, "bytes")
+    if body.startswith(b"PAR1"):
+        return _read_parquet(name, body)
+    if is_workbook(body):
+        return _read_workbook(name, body)
+    return _read_text(name, body)
+
+
+def _read_parquet(name: str, body: bytes) -> Table:
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(body))
+        about, schema = file.metadata, file.schema_arrow
+        groups = map(about.row_group, range(about.num_row_groups))
+        size = sum(group.total_byte_size for group in groups)
+        limits.check_size(name, size, limits.MAX_PARQUET_BYTES, "bytes once decompressed")
+        values = sum(
+            group.column(place).num_values
+            for group in map(about.row_group, range(about.num_row_groups))
+            for place in range(about.num_columns)
+        )
+        limits.check_size(name, values, limits.MAX_TABLE_CELLS, "cells")
+        # A text is stored once however often it is repeated, so measure before spelling it out.
+        texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
+        stored = pq.ParquetFile(pa.BufferReader(body), read_dictionary=texts).read()
+        size += sum(
+            pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices), min_count=0).as_py()
+            for column in stored.columns
+            for chunk in column.chunks
+            if pa.types.is_dictionary(chunk.type) and pa.types.is_string(chunk.type.value_type)
+        )
+        limits.check_size(name, size, limits.MAX_PARQUET_BYTES, "bytes once decompressed")
+        nullable = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype()}
+        frame = stored.cast(schema).to_pandas(ignore_metadata=True, types_mapper=nullable.get)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+        raise InputError(f"{name} is a damaged Parquet file ({error}). Save it again.") from None
+    index = "__index_level_0__"  # what pandas calls an index that had no name
+    return Table(name, frame.rename(columns={index: "index"}), np.arange(1, len(frame) + 1))
+
+
+def _read_workbook(name: str, body: bytes) -> Table:
+    rows = read_sheet(name, body)
+    head = [["" if cell is None else str(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    header, first = _locate(name, head)
+    frame = pd.DataFrame(rows[first:], columns=range(len(head[header])), dtype=object)
+    for place, cells in frame.items():
+        if pd.api.types.infer_dtype(cells) == "date":  # midnight comes as a date among datetimes
+            frame[place] = cells.astype("M8[us]")
+    lines = np.arange(len(frame)) + first + 1
+    return _trim(name, frame, lines, head[: header + 1], separator=None)
+
+
+def _read_text(name: str, body: bytes) -> Table:
+    text = decode(name, body)
+    separator = find_separator(text)
+    head = split_head(text, separator)
+    header, first = _locate(name, head)
+    # The header, or else every other row, may end in a separator.
+    named = max((place + 1 for place, cell in enumerate(head[header]) if cell.strip()), default=1)
+    widths = Counter(len(row) for row in head[first:] if len(row) >= named and any(row))
+    width = max(widths, key=widths.__getitem__, default=len(head[header]))
+    limits.check_size(name, width, limits.MAX_COLUMNS, "columns")
+
+    data = text.encode() + b"\n"
+    del text
+    start = re.match(rb"(?:[^\n]*\n){0,%d}" % first, data).end()  # type: ignore[union-attr]
+    line_count = data.count(b"\n", start)
+    limits.check_size(name, line_count * width, limits.MAX_TABLE_CELLS, "cells")
+    frame, lines = _split_rows(name, data[start:] or b"\n", separator, width, first + 1)
+    return _trim(name, frame, lines, head[: header + 1], separator)
+
+
+def _split_rows(
+    name: str, data: bytes, separator: str, width: int, first_line: int
+) -> tuple[pd.DataFrame, Places]:
+    """Cells as text, and the line on which each row starts."""
+    skipped: list[int] = []
+    ragged: list[pa.csv.InvalidRow] = []
+
+    def on_ragged(row: pa.csv.InvalidRow) -> str:
+        is_note = row.actual_columns == 1 and not re.match(r'\s*"?\d\d', row.text)
+        if (is_note and not DATE_LIKE.search(row.text)) or not row.text.strip(f"{separator} \t"):
+            skipped.append(row.number - 1)
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    names = list(map(str, range(width)))
+    has_quotes = b'"' in data
+    try:
+        cells = pa.csv.read_csv(
+            pa.BufferReader(data),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            pa.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise InputError(f"{name} has a quote that is never closed, or no line ends.") from None
+        raise InputError(
+            f"{name}, line {first_line + ragged[0].number - 1}: {ragged[0].actual_columns} cells "
+            f"where the other rows have {width}: {ragged[0].text[:60]!r}. Mend or remove it."
+        ) from None
+
+    lines = np.delete(np.arange(cells.num_rows + len(skipped)), skipped) + first_line
+    if has_quotes and cells.num_rows + len(skipped) < data.count(b"\n"):
+        breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in cells.columns)
+        lines += np.cumsum(breaks) - breaks
+        if data.count(b'"') % 2 and np.any(breaks):
+            line = lines[first_row(np.asarray(breaks) > 0)]
+            raise InputError(f"{name}, line {line}: a quote is never closed. Mend or remove it.")
+    return cells.to_pandas(), lines
+
+
+def _locate(name: str, head: Sequence[Sequence[str]]) -> tuple[int, int]:
+    """The places of the header and of the first row of data."""
+    if not any(cell.strip() for row in head for cell in row):
+        raise InputError(f"{name} is empty.")
+    header = find_header(head)
+    if header is None:
+        raise InputError(
+            f"{name} has no header row. Name its columns on the first line, separated by commas, "
+            "semicolons or tabs."
+        )
+    has_units = header + 1 < len(head) and is_units_row(head[header + 1])
+    return header, header + 1 + has_units
+
+
+def _trim(
+    name: str,
+    frame: pd.DataFrame,
+    lines: Places,
+    top: Sequence[Sequence[str]],
+    separator: str | None,
+) -> Table:
+    """Name the columns; drop empty rows, repeated headers and columns of nothing."""
+    *title, header = top
+    names = [cell.strip() for cell in header] + [""] * frame.shape[1]
+    columns = [column for _, column in frame.items()]
+    idle = np.arange(len(frame))
+    for heading, column in zip(names, columns, strict=False):
+        if len(idle):
+            idle = idle[_holds_only(column.iloc[idle], heading)]
+    if len(idle):
+        frame = frame.drop(index=idle).reset_index(drop=True)
+        lines = np.delete(lines, idle)
+    kept = [p for p in range(len(columns)) if names[p] or not _holds_only(frame.iloc[:, p]).all()]
+    frame = frame.iloc[:, kept].infer_objects()
+    frame.columns = [names[place] or f"Unnamed: {place}" for place in kept]
+    return Table(name, frame, lines, separator, "\n".join(" ".join(row) for row in title))
+
+
+def _holds_only(column: pd.Series, heading: str = "") -> np.ndarray:
+    """Where a column is empty or repeats its heading."""
+    return (column.isna() | column.astype("str").str.strip().isin(["", heading])).to_numpy()

@@ -1,0 +1,193 @@
+"""A table's rows as hours, series and numbers. Tidy is the wide form with one column of values."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype
+
+from aqdr_tasks.model.errors import InputError
+from aqdr_tasks.model.panel import Floats, Mask
+from aqdr_tasks.model.stations import Series
+from aqdr_tasks.tables import headings, limits
+from aqdr_tasks.tables.marks import find_estimates, find_marks
+from aqdr_tasks.tables.numbers import read_numbers
+from aqdr_tasks.tables.table import Places, Table, first_row
+from aqdr_tasks.tables.times import Times, read_times
+
+# Columns that describe a station or a variable, and so hold at any hour.
+DESCRIPTIONS = frozenset(
+    (*headings.STATION, *headings.UNIT, *headings.LATITUDE, *headings.LONGITUDE)
+) | {"elevation", "altitude", "code"}
+_CALENDAR = {"year", "month", "day", "minute", "week", "weekday", "dayofweek", "dayofyear"}
+_COUNTERS = {"", "id", "index", "row", "rowid", "unnamed0"}
+_NOT_SERIES = DESCRIPTIONS | _CALENDAR | _COUNTERS | {*headings.STAMP, *headings.CLOCK}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a table may not say for itself."""
+
+    time_column: str | None = None
+    station_column: str | None = None
+    columns: Sequence[str] = ()  # of values
+    day_first: bool | None = None
+    timezone: str | None = None
+    decimal: str | None = None
+    missing: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Records:
+    table: Table
+    times: Times
+    key_columns: tuple[str, ...]  # of stations and of variables, where there are such
+    key: Places  # per row, a place in `keys`
+    keys: tuple[Series, ...]  # "" where there is no such column
+    columns: tuple[str, ...]  # of values
+    values: Floats  # rows × columns; NaN where blank or marked as an estimate
+    is_estimate: Mask  # rows × columns
+    marks: tuple[str, ...]  # columns left by an earlier fill
+    decimal: str
+
+    @property
+    def is_tidy(self) -> bool:
+        return len(self.columns) == 1 and headings.plain(self.columns[0]) in headings.VALUE
+
+    @cached_property
+    def series(self) -> tuple[Series, ...]:
+        """Each key's columns in turn, named as the table names them."""
+        if self.is_tidy:
+            return self.keys
+        return tuple(
+            Series(station, f"{variable} {column}".strip())
+            for station, variable in self.keys
+            for column in self.columns
+        )
+
+    @cached_property
+    def cell_series(self) -> Places:
+        """Rows × columns: each cell's place in `series`."""
+        return self.key[:, None] * len(self.columns) + np.arange(len(self.columns))
+
+    def lay_out(self, values: Floats, places: Places) -> Floats:
+        """Rows × columns to hours × places. `places` has one for each series, or -1 to omit it."""
+        count = int(places.max()) + 1
+        name = self.table.name
+        limits.check_size(name, count, limits.MAX_SERIES, "series")
+        limits.check_size(name, self.times.count * count, limits.MAX_PANEL_CELLS, "series-hours")
+        place = places[self.cell_series]
+        is_given = ~np.isnan(values) & (place >= 0)
+        cells = (self.times.hour[:, None] * count + place)[is_given]
+        given = values[is_given]
+        grid = np.full(self.times.count * count, np.nan)
+        grid[cells] = given
+        if (is_overwritten := grid[cells] != given).any():
+            twins = np.flatnonzero(cells == cells[first_row(is_overwritten)])
+            other = twins[first_row(given[twins] != given[twins[0]])]
+            raise self._conflict(values, *np.argwhere(is_given)[[twins[0], other]])
+        return grid.reshape(-1, count)
+
+    def _conflict(self, values: Floats, first: Places, second: Places) -> InputError:
+        series = " ".join(filter(None, self.series[self.cell_series[*first]])) or self.columns[0]
+        remedy = "Keep one of them."
+        if self.times.offset is None and self._is_when_clocks_go_back(first[0]):
+            remedy = "Keep one or, to fill across a change of clocks, give --timezone."
+        elif not any(station for station, _ in self.keys):
+            remedy = "Keep one or, if they are from two stations, name that column 'station'."
+        return self.table.fault(
+            second[0],
+            f"{series} is {values[*second]:.15g}, but {self.table.place(first[0])} gives "
+            f"{values[*first]:.15g} for the same hour. {remedy}",
+        )
+
+    def _is_when_clocks_go_back(self, row: int) -> bool:
+        time = pd.Timestamp(self.times.start + np.timedelta64(self.times.hour[row], "h"))
+        return time.day_name() == "Sunday" and time.hour <= 3
+
+
+def read_records(table: Table, hints: Hints) -> Records:
+    station = table.find(*headings.STATION)
+    if hints.station_column is not None:
+        station = table.require(hints.station_column)
+    variable = table.find(*headings.VARIABLE)
+    key, keys = _read_keys(table, station, variable)
+    key_columns = tuple(filter(None, (station, variable)))
+    times = read_times(table, key, hints.time_column, hints.day_first, hints.timezone)
+    marks = find_marks(table)
+
+    columns = list(dict.fromkeys(map(table.require, hints.columns)))
+    if not columns and variable and (value := table.find(*headings.VALUE)):
+        columns = [value]
+    taken = {*key_columns, *times.columns, *marks}
+    if clash := taken.intersection(columns):
+        raise InputError(f"{table.name}: {clash.pop()!r} labels the rows, and holds no series.")
+    numbers = read_numbers(
+        table,
+        columns or [c for c in table.frame if c not in taken and _may_be_series(table, c)],
+        skip_text=not columns,
+        decimal=hints.decimal,
+        missing=hints.missing,
+    )
+    is_series = [bool(columns) or not _counts_rows(column) for column in numbers.values.T]
+    columns = [column for column, kept in zip(numbers.columns, is_series, strict=True) if kept]
+    if not columns:
+        raise InputError(f"{table.name} has no column of numbers. {table.list_columns()}")
+
+    is_estimate = np.column_stack([find_estimates(table, column) for column in columns])
+    values = np.where(is_estimate, np.nan, numbers.values[:, is_series])
+    return Records(
+        table,
+        times,
+        key_columns,
+        key,
+        keys,
+        tuple(columns),
+        values,
+        is_estimate,
+        tuple(marks),
+        numbers.decimal,
+    )
+
+
+def fold_label(label: str) -> str:
+    """One spelling for a label typed in several ways."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).strip(".\0")
+
+
+def _read_keys(
+    table: Table, station: str | None, variable: str | None
+) -> tuple[Places, tuple[Series, ...]]:
+    station_codes, stations = _read_labels(table, station)
+    variable_codes, variables = _read_labels(table, variable)
+    key, pairs = pd.factorize(station_codes * len(variables) + variable_codes)
+    limits.check_size(table.name, len(pairs), limits.MAX_SERIES, "series")
+    places = zip(*np.divmod(pairs, len(variables)), strict=True)
+    return key, tuple(Series(stations[s], variables[v]) for s, v in places)
+
+
+def _read_labels(table: Table, column: str | None) -> tuple[Places, list[str]]:
+    if column is None:
+        return np.zeros(len(table.frame), np.intp), [""]
+    codes, texts = table.distinct(column)
+    limits.check_size(table.name, len(texts), limits.MAX_SERIES, f"different values of {column}")
+    if "" in texts and any(texts):
+        row = first_row(codes == texts.index(""))
+        raise table.fault(row, f"{column} is empty. Fill it in or remove the row.")
+    folded, _ = pd.factorize(np.array([fold_label(text) for text in texts], object))
+    return folded[codes], [texts[first] for first in np.unique(folded, return_index=True)[1]]
+
+
+def _may_be_series(table: Table, column: str) -> bool:
+    cells = table.frame[column]
+    is_typed_otherwise = is_bool_dtype(cells) or is_datetime64_any_dtype(cells)
+    # "No" counts rows, but "NO" and "no" are nitric oxide.
+    is_label = headings.plain(column) in _NOT_SERIES or column in ("No", "No.")
+    return not (is_typed_otherwise or is_label)
+
+
+def _counts_rows(values: Floats) -> bool:
+    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
