@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 
 from aqdr_tasks.solvers.fista import fit
 from aqdr_tasks.solvers.measurements import LinearMeasurements, Measurements, SampledCells, kernel
-from aqdr_tasks.solvers.problem import Floats, Solution, checked, require_positive
+from aqdr_tasks.solvers.problem import Floats, Indices, Solution, checked, require_positive
 from aqdr_tasks.solvers.tuning import cross_validate
 
 BATCH_CELLS = 150_000  # solved side by side; about what a core's cache holds
+# Up to this bandwidth the lag is under half a step, and the data too rough to extrapolate.
+NEAREST_ONLY = 2
 
 
 @dataclass(frozen=True)
@@ -105,4 +107,31 @@ def _recover(
         batch = fit(loss, data.shape, penalty, refit, tolerance)
         estimate[steps] = np.where(loss.supported(), batch.estimate, np.nan)
         iterations, converged = max(iterations, batch.iterations), converged and batch.converged
+    if correct_ends and bandwidth > NEAREST_ONLY:
+        estimate = _without_lag(estimate, counts, bandwidth)
     return DynamicSolution(estimate, iterations, converged, bandwidth, penalty)
+
+
+def _without_lag(estimate: Floats, counts: Indices, bandwidth: float) -> Floats:
+    """Carry the estimates near either end along their local trend, to the time they are for.
+
+    A one-sided kernel estimates the matrix at its centre of mass, up to 3h/8 from the step. A
+    local-linear kernel would mend that too, but its negative weights make the loss non-convex.
+    """
+    times = np.arange(len(estimate))
+    centres = times.astype(float)
+    for step in times:
+        near, closeness = kernel(step, len(times), bandwidth)
+        if counts[near].any():
+            centres[step] = np.average(times[near], weights=closeness * counts[near])
+
+    corrected = estimate.copy()
+    for step in times[np.minimum(times, times[::-1]) < bandwidth - 1]:
+        near, closeness = kernel(step, len(times), 2 * bandwidth)
+        weights = closeness / closeness.sum()
+        offsets = centres[near] - weights @ centres[near]
+        # Under a kernel wider than the record the centres coincide, and no trend can be told.
+        spread = weights @ offsets**2 + (0.05 * bandwidth) ** 2
+        trend = np.tensordot(weights * offsets / spread, estimate[near], axes=1)
+        corrected[step] += (step - centres[step]) * np.nan_to_num(trend)
+    return corrected

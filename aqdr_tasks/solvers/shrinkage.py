@@ -20,3 +20,28 @@ def shrink(matrices: NDArray, thresholds: NDArray | float) -> tuple[NDArray, NDA
     cut = after.shape[-1] - np.count_nonzero(after, axis=-1).max()
     kept = vectors[..., cut:]
     return (matrices @ (kept * (after / before)[..., None, cut:])) @ kept.mT, after
+
+
+def singular_basis(matrix: NDArray) -> tuple[NDArray, NDArray]:
+    """The singular values of a tall matrix, smallest first, and its right singular vectors."""
+    double = matrix.astype(np.float64, copy=False)
+    squares, vectors = np.linalg.eigh(double.T @ double)
+    return np.sqrt(np.maximum(squares, 0)), vectors.astype(matrix.dtype, copy=False)
+
+
+def shrink_in_basis(matrix: NDArray, threshold: float, basis: NDArray) -> NDArray:
+    """`shrink` by four products and no decomposition, given nearly the right singular vectors.
+
+    Shrinkage multiplies M by f(MᵀM), where f(σ²) = max(1 − threshold / σ, 0). In `basis`, MᵀM is
+    almost diagonal, and the Daleckii–Krein formula gives f of it to first order: f on the diagonal,
+    and each other entry times the divided difference of f. The result is exact if the basis is.
+    """
+    rotated = matrix @ basis
+    gram = rotated.T @ rotated
+    values = np.sqrt(gram.diagonal()) + 1e-6 * threshold
+    clipped = np.maximum(values, threshold)
+    # Factored, so that close values do not cancel. Tied ones give 0, until the basis is renewed.
+    gram *= (clipped[:, None] - clipped) / (values[:, None] - values + 1e-20 * threshold)
+    gram /= (clipped / threshold)[:, None] * clipped * (values[:, None] + values)
+    np.fill_diagonal(gram, 1 - threshold / clipped)
+    return rotated @ gram @ basis.T

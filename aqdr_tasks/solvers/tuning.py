@@ -13,6 +13,7 @@ FOLDS = 5
 ENOUGH_HELD_OUT = 20_000  # measurements; more would hardly change the choice
 MAX_TRIALS = 240
 MAX_CELLS = 4_000_000  # in all trials together, to bound the memory
+MAX_BANDWIDTH = 256  # steps; keeps the work linear in the length of the record
 TOLERANCE = 0.05  # enough to rank candidates
 PENALTY_OCTAVES = (-12, 0)  # below the penalty that leaves nothing of the estimate
 
@@ -32,7 +33,7 @@ def cross_validate(
     wipeout = float(np.linalg.norm(own, axis=(1, 2)).mean()) or 1.0
 
     def candidate(widening: float, octave: float) -> tuple[float, float]:
-        width = bandwidth or 2**widening
+        width = bandwidth or float(2**widening)
         averaged = kernel(length // 2, length, width)[1].sum()
         return width, penalty or float(wipeout * 2**octave / np.sqrt(averaged))
 
@@ -43,8 +44,8 @@ def cross_validate(
         return float(np.mean((data.measure(steps, estimate)[held_out] - truth) ** 2))
 
     # A bandwidth of 1 would see no neighbour, and leave an empty step empty.
-    bounds = np.array([(0.5, np.log2(length) + 2), PENALTY_OCTAVES])
-    start = (max(np.round(np.log2(length) / 2), 1), -4)
+    bounds = np.array([(0.5, np.log2(min(4 * length, MAX_BANDWIDTH))), PENALTY_OCTAVES])
+    start = (np.clip(np.round(np.log2(length) / 2), 1, 4), -4)
     return candidate(*_descend(lambda point: error(*candidate(*point)), np.array(start), bounds))
 
 
