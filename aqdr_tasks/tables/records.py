@@ -39,6 +39,10 @@ class Hints:
     decimal: str | None = None
     missing: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
+
 
 @dataclass(frozen=True)
 class Records:

@@ -1,0 +1,161 @@
+"""Put estimates back into the table that they were made for, and mark them."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
+
+from aqdr_tasks.model.cells import Unfilled
+from aqdr_tasks.model.panel import Estimates, Floats, Mask
+from aqdr_tasks.tables.headings import plain
+from aqdr_tasks.tables.marks import STATUSES, TIDY_MARKS, WIDE_MARKS
+from aqdr_tasks.tables.records import DESCRIPTIONS, Records
+from aqdr_tasks.tables.table import Places
+
+log = logging.getLogger(__name__)
+
+_STATUS = pd.CategoricalDtype(STATUSES)
+_REASON = pd.CategoricalDtype([reason.name.lower() for reason in Unfilled])
+
+
+@dataclass(frozen=True)
+class Filled:
+    """Arrays of hours × `Records.series`."""
+
+    measured: Floats
+    estimates: Estimates
+    gap_hours: NDArray[np.int32]
+    unfilled: NDArray[np.int8]  # of `Unfilled`; 0 where measured or estimated
+
+
+def fill_in(records: Records, filled: Filled, as_text: bool) -> pd.DataFrame:
+    """The table with its gaps filled and its absent hours added, then the marks.
+
+    With `as_text`, values stay text: each measurement in its own spelling.
+    """
+    width = len(records.columns)
+    has_estimate = ~np.isnan(filled.estimates.value).reshape(records.times.count, -1, width)
+    source, hour, is_added = _arrange_rows(records, has_estimate.any(axis=2))
+    frame = _extend(records, source, hour, is_added)
+    cell_rows = hour * len(records.keys) + records.key[source]
+
+    def by_column(grid: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(grid.reshape(-1, width)[cell_rows].T)
+
+    estimates = filled.estimates
+    measured, estimate, lower, upper, unfilled = map(
+        by_column,
+        (filled.measured, estimates.value, estimates.lower, estimates.upper, filled.unfilled),
+    )
+    is_measured = ~np.isnan(measured)
+    value = np.where(is_measured, measured, estimate)
+    status = np.where(is_measured, np.int8(0), np.where(unfilled, np.int8(2), np.int8(1)))
+
+    marks = {}
+    for place, column in enumerate(records.columns):
+        cells = records.table.frame[column]
+        of_column = {
+            "status": pd.Categorical.from_codes(status[place], dtype=_STATUS, validate=False),
+            "lower": lower[place],
+            "upper": upper[place],
+            "reason": pd.Categorical.from_codes(unfilled[place] - 1, dtype=_REASON, validate=False),
+        }
+        if as_text:
+            is_own = ~is_added & (records.values[source, place] == measured[place])
+            own = pa.array(cells).take(pa.array(source, mask=~is_own))
+            others = _spell(np.where(is_own, np.nan, value[place]), records.decimal)
+            frame[column] = pd.array(pc.coalesce(own, others), "str")
+            if records.decimal != ".":
+                for end in ("lower", "upper"):
+                    of_column[end] = pd.array(_spell(of_column[end], records.decimal), "str")
+        else:
+            frame[column] = value[place].astype(np.float32 if cells.dtype == np.float32 else float)
+        if records.is_tidy:
+            (method,), (hours,) = by_column(estimates.method), by_column(filled.gap_hours)
+            of_column["method"] = pd.Categorical.from_codes(method, estimates.method_names)
+            of_column["gap_hours"] = pd.arrays.IntegerArray(hours, mask=is_measured[place])
+            marks = {mark: of_column[mark] for mark in TIDY_MARKS}
+        else:
+            marks |= {f"{column}_{mark}": of_column[mark] for mark in WIDE_MARKS}
+
+    kept = {_free_name(name, marks, frame): cells for name, cells in frame.items()}
+    return pd.DataFrame(kept | marks, copy=False)
+
+
+def _arrange_rows(records: Records, has_estimate: Mask) -> tuple[Places, Places, Mask]:
+    """For each row of the result: the row that it is or is modelled on, its hour, and if it is new.
+
+    An absent hour gets a row if it lies between its series' first and last, or has an estimate.
+    Given rows keep their order, and new ones go where that order suggests.
+    """
+    hour, rows = records.times.hour, np.arange(len(records.key))
+    row_at = np.full(has_estimate.shape, -1)
+    row_at[hour, records.key] = rows
+    is_listed = row_at >= 0
+    if is_listed.all():
+        return rows, hour, np.zeros(len(rows), bool)
+
+    before = np.maximum.accumulate(np.where(is_listed, np.arange(len(row_at))[:, None], -1))
+    in_span = (before >= 0) & (before < before[-1])
+    new_hour, new_key = np.nonzero(~is_listed & (in_span | has_estimate))
+    model_hour = np.maximum(before[new_hour, new_key], is_listed.argmax(axis=0)[new_key])
+    source, hours = np.r_[rows, row_at[model_hour, new_key]], np.r_[hour, new_hour]
+
+    steps = np.diff(hour)
+    direction = -1 if (steps < 0).sum() > (steps > 0).sum() else 1
+    is_in_time_order = (direction * steps >= 0).all()
+    rank = direction * hours + (0 if is_in_time_order else source * 2 * len(row_at))
+    order = np.argsort(rank, kind="stable")
+    return source[order], hours[order], order >= len(rows)
+
+
+def _extend(records: Records, source: Places, hour: Places, is_added: Mask) -> dict[str, object]:
+    """The table's columns on the new rows, where only times, labels and descriptions are set."""
+    frame = {
+        name: cells for name, cells in records.table.frame.items() if name not in records.marks
+    }
+    if not is_added.any():
+        return frame
+    times = records.times.spell(hour[is_added])
+    for name, cells in frame.items():
+        if name in times:
+            with_new = pd.concat([cells, _like(cells, times[name])], ignore_index=True)
+            places = np.where(is_added, len(cells) + np.cumsum(is_added) - 1, source)
+            frame[name] = with_new.array.take(places)
+        elif name in records.key_columns or plain(name) in DESCRIPTIONS:
+            frame[name] = cells.array.take(source)
+        elif name not in records.columns:
+            needs_null = is_integer_dtype(cells) or is_bool_dtype(cells)
+            nullable = cells.convert_dtypes() if needs_null else cells
+            frame[name] = nullable.array.take(np.where(is_added, -1, source), allow_fill=True)
+    return frame
+
+
+def _like(cells: pd.Series, new: object) -> pd.Series:
+    """New time cells in the type of the given ones."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return pd.Series(new)
+    return (pd.to_numeric(pd.Series(new)) if is_numeric_dtype(cells) else pd.Series(new)).astype(
+        cells.dtype
+    )
+
+
+def _spell(values: Floats, decimal: str) -> pa.Array:
+    text = pa.array(values, from_pandas=True).cast(pa.large_string())
+    return text if decimal == "." else pc.replace_substring(text, ".", decimal)
+
+
+def _free_name(name: str, marks: dict[str, object], frame: dict[str, object]) -> str:
+    """A person's own `status` or `method` column makes way for ours."""
+    if name not in marks and not (name.casefold() in TIDY_MARKS and name.casefold() in marks):
+        return name
+    renamed = f"input_{name}"
+    while renamed in frame:
+        renamed = f"input_{renamed}"
+    log.warning("The column %s is now %s.", name, renamed)
+    return renamed
