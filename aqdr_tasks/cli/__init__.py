@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from aqdr_tasks.cli import status, store
+from aqdr_tasks.cli import evaluate, export, fill, status, store
 from aqdr_tasks.model.errors import AqdrError, InputError
 
 app = typer.Typer(
@@ -19,7 +19,10 @@ app.command()(store.run)
 app.command("import")(store.import_)
 app.command()(store.backfill)
 app.command()(store.rebuild)
+app.command()(fill.fill)
+app.command()(evaluate.evaluate)
 app.command()(status.status)
+app.command()(export.export)
 
 
 @app.callback()

@@ -51,7 +51,11 @@ WEATHER = pa.schema(
         _optional("humidity_pct", _NUMBER, "Relative humidity, percent"),
         _optional("wind_u_ms", _NUMBER, "Mean wind towards the east, m/s"),
         _optional("wind_v_ms", _NUMBER, "Mean wind towards the north, m/s"),
-        _optional("wind_speed_ms", _NUMBER, "Mean wind speed whatever its direction, m/s"),
+        _optional(
+            "wind_speed_ms",
+            _NUMBER,
+            "Mean wind speed, m/s; the mean vector's length where only that is known",
+        ),
         _optional(
             "wind_direction_deg",
             _NUMBER,

@@ -15,7 +15,7 @@ def weather_table(start: np.datetime64, values: Floats) -> pa.Table:
     """`values` is hours × `EPD_STATIONS` × `WEATHER_VARIABLES`."""
     temperature, pressure, humidity, east, north, speed = np.moveaxis(values, 2, 0)
     blows_towards = np.degrees(np.arctan2(east, north))
-    is_calm = np.hypot(east, north) < CALM_MS
+    length = np.hypot(east, north)
     grids = {
         **BY_STATION,
         **by_hour(hour_of(start) + np.arange(len(values)).astype("m8[h]")),
@@ -24,7 +24,7 @@ def weather_table(start: np.datetime64, values: Floats) -> pa.Table:
         "humidity_pct": humidity,
         "wind_u_ms": east,
         "wind_v_ms": north,
-        "wind_speed_ms": speed,
-        "wind_direction_deg": np.where(is_calm, np.nan, (blows_towards + 180) % 360),
+        "wind_speed_ms": np.where(np.isnan(speed), length, speed),
+        "wind_direction_deg": np.where(length < CALM_MS, np.nan, (blows_towards + 180) % 360),
     }
     return tabulate(WEATHER, ~np.isnan(values).all(axis=2), grids)
