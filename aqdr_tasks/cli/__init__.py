@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from aqdr_tasks.cli import evaluate, export, fill, status, store
+from aqdr_tasks.cli import evaluate, export, fill, report, status, store
 from aqdr_tasks.model.errors import AqdrError, InputError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.command()(store.rebuild)
 app.command()(fill.fill)
 app.command()(evaluate.evaluate)
 app.command()(status.status)
+app.command()(report.report)
 app.command()(export.export)
 
 

@@ -5,7 +5,6 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -66,29 +65,21 @@ def export(
     return len(frame)
 
 
-def published_months(store: Store, table: str) -> list[np.datetime64]:
-    """The table's months, of which there must be one."""
-    if months := store.published.months(table):
-        return months
-    remedy = "Run `aqdr run` or `aqdr import`, or choose another data directory."
-    raise InputError(f"{store.location} holds no {table} table. {remedy}")
-
-
 def read_rows(store: Store, selection: Selection, columns: list[str] | None = None) -> pa.Table:
     """The selected rows, of which there must be one."""
-    rows = _matching_rows(store, selection, columns)
-    if not rows.num_rows:
-        months = published_months(store, selection.table)
-        raise InputError(
-            f"There are no {selection}. The table covers {months[0]} to {months[-1]}; "
-            "widen the selection."
-        )
-    return rows
+    rows = matching_rows(store, selection, columns)
+    if rows.num_rows:
+        return rows
+    if months := store.published.months(selection.table):
+        covered = f"The table covers {months[0]} to {months[-1]}; widen the selection."
+        raise InputError(f"There are no {selection}. {covered}")
+    raise InputError(
+        f"{store.location} holds no {selection.table} table yet. "
+        "Run `aqdr run` or `aqdr import`, or choose another data directory."
+    )
 
 
-def _matching_rows(
-    store: Store, selection: Selection, columns: list[str] | None = None
-) -> pa.Table:
+def matching_rows(store: Store, selection: Selection, columns: list[str] | None = None) -> pa.Table:
     months = filter(selection.touches, store.published.months(selection.table))
     parts = [store.published.read(selection.table, m, columns, selection.filters) for m in months]
     return pa.concat_tables(parts or [SCHEMAS[selection.table].empty_table()])
@@ -102,6 +93,6 @@ def _read_frame(
     if frame.empty:
         raise InputError(f"None of the {selection} is measured. Allow estimates, or select more.")
     if wide and selection.table == "hourly":
-        weather = _matching_rows(store, replace(selection, table="weather", pollutants=None))
+        weather = matching_rows(store, replace(selection, table="weather", pollutants=None))
         frame = with_weather(frame, wide_frame("weather", to_frame(weather), measured_only))
     return frame.assign(simulated=True) if store.is_simulated else frame
