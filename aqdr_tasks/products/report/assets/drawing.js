@@ -56,7 +56,7 @@ const shortDate = (hour) => `${moment(hour).getUTCDate()} ${monthName(hour)}`;
 const longDate = (hour) => `${shortDate(hour)} ${moment(hour).getUTCFullYear()}`;
 const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
 const quantity = (number) => number.toLocaleString("en", { maximumFractionDigits: 2 });
-const percent = (share) => `${Math.floor(1000 * share) / 10}%`; // down, so that 100% means all
+const percent = (share) => `${(Math.floor(1000 * share) / 10).toFixed(1)}%`; // 100% means all
 
 /** Midnights to label, as [hour, text], far enough apart for a plot this wide. */
 function dateTicks(first, stop, width) {
