@@ -1,8 +1,14 @@
+import logging
 import os
+import uuid
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+from aqdr_tasks.cli import main
+from tests.support import file_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -31,3 +37,50 @@ def real_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real data is not redistributed; it is read from ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def feeds(monkeypatch):
+    """A loopback server for files of a test's own. The feeds' addresses point at it."""
+    with file_server() as server:
+        monkeypatch.setenv("AQDR_EPD_URL", f"{server.origin}/24pc_Eng.xml")
+        monkeypatch.setenv("AQDR_HKO_URL", server.origin)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
+    server.start()
+    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    server.stop()
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def any_data_dir(request, tmp_path, monkeypatch):
+    """An empty data directory of each kind."""
+    if request.param == "folder":
+        return str(tmp_path / "data")
+    import boto3
+
+    endpoint, bucket = request.getfixturevalue("s3_server"), uuid.uuid4().hex
+    monkeypatch.setenv("AQDR_S3_ENDPOINT_URL", endpoint)
+    boto3.Session().client("s3", endpoint_url=endpoint).create_bucket(Bucket=bucket)
+    return f"s3://{bucket}/some/prefix"
+
+
+@pytest.fixture
+def aqdr(monkeypatch, capsys):
+    """Call the command in this process. Gives its exit `code`, `out` and `err`."""
+
+    def call(*arguments):
+        monkeypatch.setattr("sys.argv", ["aqdr", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code or 0, out=out, err=err)
+
+    return call

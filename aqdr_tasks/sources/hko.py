@@ -21,8 +21,6 @@ _HEADER_SEARCH_ROWS = 20
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 _BEARINGS = {point: place * math.tau / 16 for place, point in enumerate(_POINTS.split())}
 _NO_DIRECTION = {"", "na", "variable", "calm"}
-# How a value ends when it is whole: a decimal, or a humidity that is not "100" cut short.
-_WHOLE_LAST_VALUE = re.compile(r"(\.\d|,100|,(?!10)\d\d|N/A|,)\s*$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +40,11 @@ def split_feed(name: str, body: bytes) -> list[list[str]]:
         rows = list(csv.reader(text.splitlines()))
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{name} is not a UTF-8 CSV file: {error}.") from None
-    is_unended = len(rows) > 1 and not text.endswith("\n")
-    if is_unended and len(rows[-1]) <= 3 and not _WHOLE_LAST_VALUE.search(text[-8:]):
-        rows[-1] = rows[-1][:1]  # cut short, perhaps inside a number: 26.6 must not become 2
+    if len(rows) > 1 and len(rows[-1]) == 3 and not text.endswith(("\n", "\r")):
+        # The file may have been cut inside its last number, and 26.6 must not become 26.
+        whole = r"100|(?!10)\d\d" if "Humidity" in text[:100] else r".*\.\d"
+        if not re.fullmatch(f"{whole}|N/A", rows[-1][2]):
+            rows[-1].pop()
     return rows
 
 

@@ -1,0 +1,164 @@
+"""Kills, races, a full disk and damaged files."""
+
+import errno
+import os
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from aqdr_tasks.model.errors import DamagedError, StoreError
+from aqdr_tasks.model.settings import load_settings
+from aqdr_tasks.pipeline import months
+from aqdr_tasks.pipeline.capture import capture
+from aqdr_tasks.pipeline.intake import finish_intake
+from aqdr_tasks.pipeline.publish import publish
+from aqdr_tasks.pipeline.rebuild import rebuild
+from aqdr_tasks.pipeline.run import run
+from aqdr_tasks.pipeline.status import check_status
+from aqdr_tasks.sources import epd
+from aqdr_tasks.store import open_store
+from benchmarks.faults import disturb
+from tests.support import HOUR, assert_same_tables, epd_day, files_under, hkt, published, row_at
+
+NOON = hkt("2026-09-01T12:00")  # its document straddles two months
+XML = "24pc_Eng.xml"
+
+
+@pytest.fixture
+def store_at(tmp_path, feeds):
+    """Settings for a store that has run once."""
+
+    def make(name):
+        settings = load_settings(data_dir=str(tmp_path / name), method="linear")
+        feeds.files[XML] = epd_day(NOON, {("Central", NOON - 3 * HOUR): "-"})
+        run(settings, NOON)
+        return settings
+
+    return make
+
+
+def test_kills_and_races_end_with_the_undisturbed_tables(any_data_dir):
+    tally = disturb(any_data_dir, kills=4, races=1, days=2, method="linear")
+    assert tally.reads > 0
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
+def test_the_disk_failing_at_any_write_loses_nothing(store_at, feeds, monkeypatch, code):
+    calm, later = store_at("calm"), NOON + HOUR
+    start = Path(store_at("start").data_dir)
+    feeds.files[XML] = epd_day(later, {("Central", NOON - 20 * HOUR): "1.5"})
+    writes = []
+    monkeypatch.setattr(os, "fsync", writes.append)
+    run(calm, later)
+
+    for allowed in range(code == errno.EROFS, len(writes) - 1, 2):
+        copy = shutil.copytree(start, start.with_name(str(allowed)))
+        settings = calm.model_copy(update={"data_dir": str(copy)})
+        budget = iter(range(allowed))
+
+        def fail_when_spent(_, budget=budget):
+            if next(budget, None) is None:
+                raise OSError(code, os.strerror(code))
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", fail_when_spent)
+            with pytest.raises(StoreError, match=f"Cannot write {copy}.*{os.strerror(code)}"):
+                run(settings, later)
+        assert not list((copy / ".aqdr/drafts").iterdir())
+        assert len(published(settings)) >= 72
+        if allowed:  # the document was kept, so the feed is not needed again
+            finish_intake(settings)
+            publish(settings)
+            assert_same_tables(settings, calm)
+
+
+def test_a_slow_publisher_does_not_undo_a_faster_one(store_at, feeds):
+    settings = store_at("data")
+    build = months.MonthBuilder.build
+
+    def overtaken(self, month):
+        built = build(self, month)
+        monkeypatch.undo()
+        feeds.files[XML] = epd_day(NOON + HOUR, {("Central", NOON): "1.5"})
+        run(settings, NOON + HOUR)
+        return built
+
+    monkeypatch = pytest.MonkeyPatch()
+    monkeypatch.setattr(months.MonthBuilder, "build", overtaken)
+    publish(settings, redo=(date(2026, 9, 1),) * 2)
+    assert row_at(published(settings), "Central", NOON).value == 1.5
+
+
+def test_damage_to_anything_derived_heals_by_itself(store_at):
+    settings, calm = store_at("data"), store_at("calm")
+    for folder in ("published", "cache", "state"):
+        for path in files_under(Path(settings.data_dir, folder)):
+            path.write_bytes(path.read_bytes()[:40])
+    run(settings, NOON)
+    assert_same_tables(settings, calm)
+
+
+def test_a_damaged_sheet_is_named_and_rebuilt_from_the_raw_store(store_at):
+    settings, calm = store_at("data"), store_at("calm")
+    Path(settings.data_dir, "observations/pollutants/2026-08.parquet").write_bytes(b"ruined")
+    with pytest.raises(DamagedError, match=r"2026-08\.parquet is damaged.*aqdr rebuild"):
+        run(settings, NOON)
+    assert "damaged" in [alert.kind for alert in check_status(settings, NOON).alerts]
+    assert_same_tables(settings, calm)
+
+    rebuild(settings)
+    run(settings, NOON)
+    assert_same_tables(settings, calm)
+
+
+def test_the_raw_store_alone_is_enough(store_at):
+    settings, calm = store_at("data"), store_at("calm")
+    for path in Path(settings.data_dir).iterdir():
+        if path.name != "raw":
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    rebuild(settings)
+    assert_same_tables(settings, calm)
+
+
+def test_a_rebuild_undoes_a_parser_s_fault(store_at, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(epd, "read_number", lambda text: 500.0)
+        settings = store_at("data")
+    assert set(published(settings).value) == {500}
+    rebuild(settings)
+    assert_same_tables(settings, store_at("calm"))
+
+
+def test_a_rebuild_keeps_readings_whose_raw_file_is_damaged(store_at):
+    settings = store_at("data")
+    Path(settings.data_dir, "raw/live/2026-09-01.zip").write_bytes(b"ruined")
+    rebuild(settings)
+    assert_same_tables(settings, store_at("calm"))
+
+
+def test_a_rebuild_keeps_what_is_captured_meanwhile(store_at, feeds):
+    settings = store_at("data")
+    raw_class = type(open_store(settings).raw)
+
+    def capture_first(self):
+        patch.undo()
+        feeds.files[XML] = epd_day(NOON + HOUR)
+        capture(settings, NOON + HOUR)
+        return []
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(raw_class, "damaged", capture_first)  # asked just before the swap
+        rebuild(settings)
+    assert len(published(settings)) == 3 * 25
+
+
+def test_a_store_in_a_newer_format_is_left_untouched(store_at, aqdr):
+    folder = Path(store_at("data").data_dir)
+    (folder / "aqdr.json").write_text('{"format_version": 2, "simulated": false}')
+    before = files_under(folder)
+    for command in ("run", "rebuild", "status"):
+        result = aqdr(command, "--data-dir", folder)
+        assert (result.code, "upgrade aqdr" in result.err) == (1, True)
+    assert files_under(folder) == before

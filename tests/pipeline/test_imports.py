@@ -1,0 +1,119 @@
+import csv
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from aqdr_tasks.model.settings import load_settings
+from tests.support import HOUR, epd_day, hkt, made_up_no2, published, row_at, zipped
+
+MIDNIGHT = hkt("2026-09-17T00:00")
+
+
+@pytest.fixture
+def take_in(aqdr, tmp_path, monkeypatch):
+    monkeypatch.setenv("AQDR_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("AQDR_METHOD", "linear")
+    monkeypatch.setattr("aqdr_tasks.cli.store.clock", lambda: hkt("2026-12-01"))
+
+    def call(files, *options):
+        for name, body in files.items():
+            (tmp_path / name).write_bytes(body)
+            os.utime(tmp_path / name, (MIDNIGHT.timestamp(),) * 2)
+        return aqdr("import", *(tmp_path / name for name in files), *options)
+
+    return call
+
+
+def epic(changes=None, station="CENTRAL"):
+    """16 September, validated at 50 throughout but for `changes`, by hour."""
+    lines = [f"16/9/2026,{h:02},{station},{(changes or {}).get(h, 50)}" for h in range(1, 25)]
+    return "\n".join(["DATE,HOUR,STATION,NO2", *lines]).encode()
+
+
+def test_validated_data_replaces_and_withdraws_and_estimates_follow(take_in):
+    ten = MIDNIGHT - 14 * HOUR
+    take_in({"feed.xml": epd_day(MIDNIGHT, {("Central", ten): "-"})})
+    assert row_at(published(load_settings()), "Central", ten).status == "imputed"
+
+    assert take_in({"epic.csv": epic({9: 100, 10: "N.A.", 11: 120, 15: "N.A."})}).code == 0
+    rows = published(load_settings())
+    assert row_at(rows, "Central", ten).value == pytest.approx(110)
+    withdrawn = row_at(rows, "Central", ten + 5 * HOUR)
+    assert (withdrawn.status, withdrawn.reason) == ("imputed", "validated_blank")
+    assert np.isnan(withdrawn.reported)
+    assert rows.groupby("station").validated.mean().to_dict() == {
+        "Central": 1,
+        "Mong Kok": 0,
+        "Tap Mun": 0,
+    }
+    assert row_at(rows, "Mong Kok", ten).value == made_up_no2("Mong Kok", ten)
+
+
+def test_the_later_of_two_validated_files_wins_whichever_comes_first(take_in):
+    take_in({"new.csv": epic({24: 40})}, "--issued", "2026-11-01")
+    take_in({"old.csv": epic({24: 60})})
+    assert row_at(published(load_settings()), "Central", MIDNIGHT).value == 40
+
+
+def test_a_file_s_stations_and_hours_are_not_extended(take_in):
+    take_in({"a.csv": epic(), "b.csv": epic(station="SHATIN").replace(b"16/9", b"18/9")})
+    rows = published(load_settings())
+    assert rows.groupby(["station", "pollutant"]).size().to_dict() == {
+        ("Central", "NO2"): 24,
+        ("Sha Tin", "NO2"): 24,
+    }
+
+
+def test_a_bad_file_among_good_ones_is_named_and_loses_nothing(take_in):
+    files = {
+        "good.csv": epic(),
+        "bad.csv": epic({3: "oops"}, "NORTH"),
+        "good.zip": zipped({"20260917-0011-24pc_Eng.xml": epd_day(MIDNIGHT)}),
+    }
+    result = take_in(files)
+    assert result.code == 2
+    assert "bad.csv" in result.err
+    assert "line 4" in result.err
+    assert set(published(load_settings()).station) == {"Central", "Mong Kok", "Tap Mun"}
+
+
+def test_a_saved_simulated_document_cannot_enter_a_real_store(take_in):
+    take_in({"real.csv": epic()})
+    result = take_in({"sim.xml": epd_day(MIDNIGHT) + b"<!-- aqdr simulated data -->"})
+    assert (result.code, "never mix" in result.err) == (2, True)
+    assert len(published(load_settings())) == 24
+
+
+def test_the_real_2017_exports_are_published_exactly(aqdr, take_in, real_data):
+    paths = [
+        real_data / f"captures/epic_hourly_{name}_2017.csv" for name in ("central", "tungchung")
+    ]
+    assert aqdr("import", *paths).code == 0
+    expected = {}
+    for path in paths:
+        for row in csv.DictReader(path.read_text("utf-8-sig").splitlines()[11:]):
+            day, month, year = map(int, row["DATE"].split("/"))
+            end = hkt(f"{year}-{month:02}-{day:02}") + int(row["HOUR"]) * HOUR
+            for column in ("CO", "FSP", "NO2", "O3", "RSP", "SO2"):
+                name = {"FSP": "PM2.5", "RSP": "PM10"}.get(column, column)
+                if row[column] != "N.A.":
+                    scale = 10 if column == "CO" else 1
+                    expected[row["STATION"].title(), name, end] = int(row[column]) * scale
+    measured = published(load_settings()).query("status == 'measured' and validated")
+    assert measured.set_index(["station", "pollutant", "hour_end"]).value.to_dict() == expected
+
+
+def test_three_real_years_have_no_estimate_outside_the_limits(aqdr, take_in, real_data):
+    path = real_data / "hongkong/hourly_2015_2017.parquet"
+    assert aqdr("import", path).code == 0
+    rows, source = published(load_settings()), pd.read_parquet(path)
+    source = source[~source.station.str.startswith("HKO")]
+    assert (rows.status == "measured").sum() == source.value.count()
+
+    monitors = ["station", "pollutant"]
+    lives = source.groupby(["station", "variable"]).time.agg(["min", "max"])
+    assert (rows.groupby(monitors).hour_end.agg(["min", "max"]).values == lives.values).all()
+    last = rows.hour_end.where(rows.status == "measured").groupby([rows.station, rows.pollutant])
+    assert (rows.hour_end - last.ffill())[rows.status == "imputed"].max() <= pd.Timedelta(days=30)

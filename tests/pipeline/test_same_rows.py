@@ -1,0 +1,83 @@
+"""Every route gives the same rows, over a month's end and with a model fitted on the way."""
+
+import shutil
+from datetime import date, timedelta
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+
+from aqdr_tasks.pipeline.backfill import backfill
+from aqdr_tasks.pipeline.imports import import_files
+from aqdr_tasks.pipeline.run import run
+from tests.support import HOUR, assert_same_tables, files_under, hkt, published, simulated
+
+DAY = timedelta(1)
+
+FIRST, LAST = date(2026, 8, 19), date(2026, 9, 4)
+NOW = hkt("2026-09-06T12:35")
+
+
+def elsewhere(settings, folder):
+    return settings.model_copy(update={"data_dir": str(folder)})
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("world")
+    with simulated(FIRST, LAST, NOW, folder, "statespace") as (server, settings):
+        backfill(settings, FIRST, LAST, NOW)
+        assert list(folder.glob("cache/models/*"))
+        yield server, settings
+
+
+def test_live_runs_settle_on_the_backfill_s_rows_and_then_leave_them(world, tmp_path):
+    server, reference = world
+    settings = elsewhere(reference, tmp_path)
+    random = np.random.default_rng(0)
+    server.now, settled = hkt(f"{FIRST}T00:15"), None
+    while server.now < NOW:
+        server.now = min(NOW, server.now + HOUR * int(random.integers(12, 23)))
+        run(settings, server.now)
+        rows = published(settings)
+        if settled is not None:
+            assert len(settled.merge(rows)) == len(settled)
+        settled = rows[rows.settled]
+    expected = published(reference).query("settled")
+    assert (expected.status == "imputed").sum() > 100
+    pd.testing.assert_frame_equal(settled, expected, check_exact=True)
+
+
+@hypothesis_settings(max_examples=2)
+@given(st.lists(st.integers(0, 16), min_size=1, max_size=2), st.randoms())
+def test_overlapping_backfills_in_any_order(world, cuts, random):
+    server, reference = world
+    server.now = NOW
+    edges = [0, *sorted(cuts), 14, 16]
+    spans = [sorted(pair) for pair in pairwise(edges)]
+    with TemporaryDirectory() as folder:
+        settings = elsewhere(reference, folder)
+        for first, last in random.sample(spans, len(spans)):
+            backfill(settings, FIRST + first * DAY, FIRST + last * DAY, NOW)
+        assert_same_tables(settings, reference)
+
+
+@hypothesis_settings(max_examples=2)
+@given(st.randoms())
+def test_bundles_imported_in_any_order(world, random):
+    _, reference = world
+    bundles = sorted(files_under(f"{reference.data_dir}/raw/archive"))
+    random.shuffle(bundles)
+    with TemporaryDirectory() as folder:
+        settings = elsewhere(reference, f"{folder}/data")
+        for number, pack in enumerate(bundles):
+            shutil.unpack_archive(pack, f"{folder}/zips/{number % 2}")
+        for batch in sorted(Path(folder, "zips").iterdir()):
+            import_files(settings, sorted(batch.iterdir()), NOW)
+        assert_same_tables(settings, reference)
