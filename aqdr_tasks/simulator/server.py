@@ -72,13 +72,18 @@ class Server:
         return f"{self.origin}/archive/"
 
     @property
-    def environment(self) -> dict[str, str]:
+    def settings(self) -> dict[str, str | int]:
+        """The fields of `Settings` that point the pipeline here."""
         return {
-            "AQDR_EPD_URL": self.epd_url,
-            "AQDR_HKO_URL": self.hko_url,
-            "AQDR_ARCHIVE_URL": self.archive_url,
-            "AQDR_ARCHIVE_PAUSE_SECONDS": "0",
+            "epd_url": self.epd_url,
+            "hko_url": self.hko_url,
+            "archive_url": self.archive_url,
+            "archive_pause_seconds": 0,
         }
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {f"AQDR_{name.upper()}": str(value) for name, value in self.settings.items()}
 
     def fail(self, feed: str, fault: Fault | str) -> None:
         """Break a feed, "hko" (all four), the "archive" API or its "storage", until `heal`."""
