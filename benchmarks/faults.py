@@ -147,8 +147,7 @@ def disturb(
     """Raises AssertionError at the first wrong row or table."""
     network = Network(date.fromordinal(NOW.toordinal() - days), NOW.date(), seed)
     with serve(network, NOW) as server, TemporaryDirectory() as scratch:
-        addresses = {name[5:].lower(): value for name, value in server.environment.items()}
-        base = load_settings(data_dir=data_dir, method=method, **addresses)
+        base = load_settings(data_dir=data_dir, method=method, **server.settings)
         trial = Trial(base, network, _validated_upload(Path(scratch)), seed)
         landed = 0
         while landed < kills:

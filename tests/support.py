@@ -110,8 +110,7 @@ def files_under(folder):
 @contextmanager
 def simulated(first, last, now, folder, method="linear"):
     with serve(Network(first, last), now) as server:
-        addresses = {name[5:].lower(): value for name, value in server.environment.items()}
-        yield server, load_settings(data_dir=str(folder), method=method, **addresses)
+        yield server, load_settings(data_dir=str(folder), method=method, **server.settings)
 
 
 class _Handler(BaseHTTPRequestHandler):

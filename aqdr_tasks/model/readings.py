@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,14 +46,28 @@ def make_readings(
     value = np.asarray(value, dtype=float)
     readings = np.empty(len(value), READING)
     readings["series"], readings["end"], readings["value"] = series, end, value
-    origins = np.where(np.isnan(value), int(_BLANK_OF.get(origin, origin)), int(origin))
-    readings["rank"] = origins * RANKS_PER_ORIGIN + issued.astype("M8[m]").astype(int)
+    readings["rank"] = np.where(np.isnan(value), *_ranks(origin, issued))
     return readings
 
 
+@lru_cache(maxsize=4)
+def _ranks(origin: Origin, issued: np.datetime64) -> tuple[int, int]:
+    """Those of a blank and of a number."""
+    minute = int(issued.astype("M8[m]").astype(int))
+    blank = _BLANK_OF.get(origin, origin)
+    return blank * RANKS_PER_ORIGIN + minute, origin * RANKS_PER_ORIGIN + minute
+
+
+# numpy copies records field by field, but opaque bytes several times quicker.
+_OPAQUE = np.dtype((np.void, READING.itemsize))
+
+
 def join_readings(parts: list[NDArray[np.void]]) -> NDArray[np.void]:
-    # As bytes: np.concatenate compares the fields of every part, and a bundle has thousands.
-    return np.frombuffer(b"".join([part.tobytes() for part in parts]), READING)
+    return np.concatenate([np.empty(0, _OPAQUE), *(p.view(_OPAQUE) for p in parts)]).view(READING)
+
+
+def choose_readings(readings: NDArray[np.void], keep: NDArray[np.bool_]) -> NDArray[np.void]:
+    return readings.view(_OPAQUE)[keep].view(READING)
 
 
 @dataclass(frozen=True)

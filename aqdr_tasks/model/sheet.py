@@ -8,12 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.model.hours import HOUR, MONTH, hours_between
+from aqdr_tasks.model.hours import HOUR, MONTH, hours_between, months_spanning
 from aqdr_tasks.model.panel import Floats
-from aqdr_tasks.model.readings import RANKS_PER_ORIGIN
+from aqdr_tasks.model.readings import RANKS_PER_ORIGIN, choose_readings
 from aqdr_tasks.model.stations import POLLUTANT_SERIES, SERIES_INDEX, WEATHER_SERIES, Series
-
-_MINUTE = np.timedelta64(1, "m")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,17 +84,18 @@ class Sheet:
         The higher rank wins. Between equal ranks, a dispute, the larger number does. Both rules
         are maxima, so neither the order of arrival nor a repeat can change the outcome.
         """
-        series = readings["series"] - self.kind.offset
+        series, offered_ranks = readings["series"] - self.kind.offset, readings["rank"].copy()
         is_used = np.bincount(np.r_[self.rows, series]) > 0
         rows = np.flatnonzero(is_used)
         values, ranks = self._on_rows(rows)
-        slots = (readings["end"] - _MINUTE - self.month) // self.kind.step
+        minutes = (readings["end"] - self.month.astype("M8[m]")).view("i8")
+        slots = (minutes - 1) // (60 // self.kind.slots_per_hour)
         cells = (np.cumsum(is_used) - 1)[series] * values.shape[1] + slots
 
         flat_values, flat_ranks = values.reshape(-1), ranks.reshape(-1)
-        flat_values[cells[readings["rank"] > flat_ranks[cells]]] = np.nan
-        np.maximum.at(flat_ranks, cells, readings["rank"])
-        wins = readings["rank"] == flat_ranks[cells]
+        flat_values[cells[offered_ranks > flat_ranks[cells]]] = np.nan
+        np.maximum.at(flat_ranks, cells, offered_ranks)
+        wins = offered_ranks == flat_ranks[cells]
         cells, offered = cells[wins], readings["value"][wins]
         held = flat_values[cells]
         np.fmax.at(flat_values, cells, offered)
@@ -108,9 +107,11 @@ def by_sheet(readings: NDArray[np.void]) -> Iterator[tuple[Kind, np.datetime64, 
     """Sort readings by the sheet that they belong on. One ending at midnight is the old day's."""
     if not len(readings):
         return
-    starts = readings["end"] - _MINUTE
-    months = np.arange(starts.min().astype("M8[M]"), starts.max().astype("M8[M]") + MONTH)
-    places = np.searchsorted(months.astype("M8[m]").view("i8"), starts.view("i8"), "right") - 1
+    starts = readings["end"].view("i8") - 1  # whole numbers are far quicker than times
+    months = months_spanning(
+        np.datetime64(int(starts.min()), "m"), np.datetime64(int(starts.max()), "m")
+    )
+    places = np.searchsorted(np.array(months, "M8[m]").view("i8"), starts, "right") - 1
     sheets = 2 * places + (readings["series"] >= WEATHER.offset)
     for sheet in np.flatnonzero(np.bincount(sheets)):
-        yield KINDS[sheet % 2], months[sheet // 2], readings.compress(sheets == sheet)
+        yield KINDS[sheet % 2], months[sheet // 2], choose_readings(readings, sheets == sheet)

@@ -7,6 +7,7 @@ import csv
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -83,6 +84,7 @@ SERIES = POLLUTANT_SERIES + WEATHER_SERIES
 SERIES_INDEX = {series: index for index, series in enumerate(SERIES)}
 
 
+@lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
@@ -101,6 +103,7 @@ def find_pollutant(name: str) -> str | None:
     return _POLLUTANT_BY_NAME.get(_plain(name))
 
 
+@lru_cache(maxsize=1024)
 def find_hko_station(name: str, variable: str) -> HkoStation | None:
     """Match a name or a code (`KP`, `HKO KP`).
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def parse_document(document: Document) -> Parsed:
 def _within(parsed: Parsed, name: str, earliest: np.datetime64, latest: np.datetime64) -> Parsed:
     ends = parsed.readings["end"]
     is_possible = (ends > earliest) & (ends <= latest)
-    if is_possible.all():
+    if np.count_nonzero(is_possible) == len(ends):
         return parsed
     odd = ends[~is_possible]
     when = "in the future" if odd[0] > latest else "too long ago to belong there"
@@ -107,8 +108,15 @@ def _parse_snapshot(name: str, body: bytes, horizon: np.datetime64) -> Parsed:
     if stamp is None:
         return _parse_feed(name, body, horizon)
     try:
-        captured = np.datetime64("-".join(stamp.groups()), "m")
+        earliest, latest = _plausible_times(stamp.groups(), horizon)
     except ValueError:
         raise InputError(f"{name} is named for a day that does not exist.") from None
-    latest = min(horizon, captured + 2 * DAY)
-    return _within(_parse_feed(name, body, latest), name, captured - STALE_AFTER, latest)
+    return _within(_parse_feed(name, body, latest), name, earliest, latest)
+
+
+@lru_cache(maxsize=64)
+def _plausible_times(
+    day: tuple[str, ...], horizon: np.datetime64
+) -> tuple[np.datetime64, np.datetime64]:
+    captured = np.datetime64("-".join(day), "m")
+    return captured - STALE_AFTER, min(horizon, captured + 2 * DAY)

@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
 
 from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.hours import DAY, hour_of, wall_clock
+from aqdr_tasks.model.hours import DAY, wall_clock
 from aqdr_tasks.model.readings import UNDATED, Origin, Parsed, make_readings
 from aqdr_tasks.model.stations import (
-    POLLUTANTS,
     SERIES_INDEX,
     Series,
     find_epd_station,
@@ -21,6 +21,15 @@ from aqdr_tasks.model.stations import (
 from aqdr_tasks.sources.numbers import read_number
 
 _HTML = re.compile(rb"<(!doctype\s+)?html", re.IGNORECASE)
+_RECORD_START, _RECORD_END = b"<PollutantConcentration", b"</PollutantConcentration>"
+_FRAGMENT_PARSER = etree.XMLParser(recover=True)  # a record lacks the root's namespaces
+_CELL = np.dtype([("series", "i2"), ("end", "M8[m]"), ("value", "f8")])
+
+
+class _Record(NamedTuple):
+    cells: bytes = b""  # of `_CELL`
+    unknown_station: str = ""
+    faults: tuple[str, ...] = ()
 
 
 def parse_epd(name: str, body: bytes, horizon: np.datetime64) -> Parsed:
@@ -29,40 +38,23 @@ def parse_epd(name: str, body: bytes, horizon: np.datetime64) -> Parsed:
     A stamp past `horizon` cannot be true, and so plays no part in dating the document.
     """
     root = _read_xml(name, body)
-    series: list[int] = []
-    ends: list[int] = []
-    values: list[float] = []
-    unknown, problems = set(), []
-    records = list(root.iter("{*}PollutantConcentration"))
-    if not records:
+    # A record recurs in 24 successive documents. Once lxml has checked a document and written it
+    # out plainly, its records can be cut apart as bytes, and each distinct one read just once.
+    *texts, _ = etree.tostring(root, encoding="utf-8").split(_RECORD_END)
+    if not texts:
         raise InputError(f"{name} is XML, but holds no PollutantConcentration record.")
+    cells, stations, faults = zip(*map(_read_record, texts), strict=True)
 
-    for number, record in enumerate(records, 1):
-        fields = {child.tag: child.text for child in record}
-        station_tag, time_tag, pollutant_tags = _layout(tuple(fields))
-        station, stamp = fields.get(station_tag), fields.get(time_tag)
-        try:
-            first_series, end = _first_series(station), _end_minute(stamp)
-        except ValueError as error:
-            problems.append(f"{name}, line {record.sourceline}, record {number}: {error}.")
-            continue
-        if first_series is None:
-            unknown.add(str(station).strip())
-            continue
-        for tag, place in pollutant_tags:
-            try:
-                values.append(read_number(fields[tag]))
-            except ValueError as error:
-                where = f"line {record.sourceline}, record {number} ({station}, {stamp}, {tag})"
-                problems.append(f"{name}, {where}: {error}.")
-                continue
-            series.append(first_series + place)
-            ends.append(end)
-
-    end_times = np.array(ends, "i8").view("M8[m]")
-    issued = _issued(root.findtext("{*}lastBuildDate"), end_times[end_times <= horizon])
-    readings = make_readings(series, end_times, values, Origin.FEED, issued)
-    return Parsed(readings, frozenset(unknown), tuple(problems))
+    found = np.frombuffer(b"".join(cells), _CELL)
+    issued = _issued(root.findtext("{*}lastBuildDate"), found["end"][found["end"] <= horizon])
+    readings = make_readings(found["series"], found["end"], found["value"], Origin.FEED, issued)
+    elements = root.iter("{*}PollutantConcentration") if any(faults) else ()
+    problems = (
+        f"{name}, line {element.sourceline}, record {number}{fault}."
+        for number, (element, its_faults) in enumerate(zip(elements, faults, strict=False), 1)
+        for fault in its_faults
+    )
+    return Parsed(readings, frozenset(stations) - {""}, tuple(problems))
 
 
 def _read_xml(name: str, body: bytes) -> etree._Element:
@@ -80,37 +72,39 @@ def _read_xml(name: str, body: bytes) -> etree._Element:
     return root
 
 
-@lru_cache(maxsize=64)
-def _layout(tags: tuple[str, ...]) -> tuple[str, str, list[tuple[str, int]]]:
-    """Among a record's tags: the station's, the time's, and each pollutant's with its place."""
-    named = {tag.rpartition("}")[2].lower(): tag for tag in tags}
-    pollutants = [
-        (tag, POLLUTANTS.index(pollutant))
-        for plain, tag in named.items()
-        if (pollutant := find_pollutant(plain))
-    ]
-    return named.get("stationname", ""), named.get("datetime", ""), pollutants
-
-
-@lru_cache(maxsize=256)
-def _first_series(name: str | None) -> int | None:
-    if not name or name.isspace():
-        raise ValueError("it has no StationName")
-    station = find_epd_station(name)
-    return SERIES_INDEX[Series(station.name, POLLUTANTS[0])] if station else None
-
-
-@lru_cache(maxsize=256)
-def _end_minute(stamp: str | None) -> int:
-    end = _read_time(stamp)
-    if end != hour_of(end):
-        raise ValueError(f"{stamp!r} is not on the hour")
-    return int(end.astype(int))
-
-
-def _read_time(stamp: str | None) -> np.datetime64:
+@lru_cache(maxsize=1024)
+def _read_record(text: bytes) -> _Record:
+    xml = _RECORD_START + text.rpartition(_RECORD_START)[2] + _RECORD_END
+    element = etree.fromstring(xml, _FRAGMENT_PARSER)
+    fields = {str(child.tag).lower(): child.text for child in element}
+    name, stamp = (fields.get("stationname") or "").strip(), fields.get("datetime")
     try:
-        return wall_clock(parsedate_to_datetime((stamp or "").strip()))
+        end = _read_minute(stamp)
+    except ValueError as error:
+        return _Record(faults=(f": {error}",))
+    if end % 60:
+        return _Record(faults=(f": {stamp!r} is not on the hour",))
+    if not name:
+        return _Record(faults=(": it has no StationName",))
+    if (station := find_epd_station(name)) is None:
+        return _Record(unknown_station=name)
+
+    cells, faults = [], []
+    for tag, cell in fields.items():
+        if pollutant := find_pollutant(tag):
+            try:
+                cells.append(
+                    (SERIES_INDEX[Series(station.name, pollutant)], end, read_number(cell))
+                )
+            except ValueError as error:
+                faults.append(f" ({station.name}, {stamp}, {pollutant}): {error}")
+    return _Record(np.array(cells, _CELL).tobytes(), faults=tuple(faults))
+
+
+@lru_cache(maxsize=64)
+def _read_minute(stamp: str | None) -> int:
+    try:
+        return int(wall_clock(parsedate_to_datetime((stamp or "").strip())).astype(int))
     except (ValueError, OverflowError):
         example = "Thu, 17 Sep 2026 12:00:00 +0800"
         raise ValueError(f"{(stamp or '')[:40]!r} is not a time like {example!r}") from None
@@ -120,6 +114,6 @@ def _issued(last_build: str | None, ends: np.ndarray) -> np.datetime64:
     """The newest hour dates a document; its build date tells apart two of the same hour."""
     newest = ends.max() if len(ends) else UNDATED
     with suppress(ValueError):
-        if newest < (built := _read_time(last_build)) <= newest + DAY:
+        if newest < (built := np.datetime64(_read_minute(last_build), "m")) <= newest + DAY:
             return built
     return newest

@@ -5,8 +5,9 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,18 +18,19 @@ from aqdr_tasks.sources.numbers import read_number
 
 KMH_PER_MS = 3.6
 _HEADER_SEARCH_ROWS = 20
+_EPOCH = datetime.fromisoformat("1970-01-01")
 # The feed uses eight points; the sixteen-point names cost nothing to accept.
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 _BEARINGS = {point: place * math.tau / 16 for place, point in enumerate(_POINTS.split())}
 _NO_DIRECTION = {"", "na", "variable", "calm"}
+_CELL = np.dtype([("series", "i2"), ("value", "f8")])
 
 
 @dataclass(frozen=True, eq=False)
 class _Layout:
     width: int
     time: int
-    station: int
-    columns: list[int]
+    pick: Callable[[list[str]], tuple[str, ...]]  # the station's field, then the values'
     variables: tuple[str, ...]
     read: Callable[..., tuple[float, ...]]
 
@@ -51,30 +53,28 @@ def split_feed(name: str, body: bytes) -> list[list[str]]:
 def parse_hko(name: str, rows: list[list[str]]) -> Parsed:
     """The readings of one snapshot or of many. A row that cannot be read costs only itself."""
     header_line, layout = _find_header(name, rows)
-    series: list[int] = []
+    cells: list[bytes] = []
     ends: list[int] = []
-    values: list[float] = []
     unknown, problems = set(), []
     for line, row in enumerate(rows[header_line:], header_line + 1):
         try:
             # A calm row has a sixth, empty field.
             if len(row) != layout.width and (len(row) < layout.width or any(row[layout.width :])):
                 raise ValueError(f"it has {len(row)} fields, not {layout.width}")
-            end = _end_minute(row[layout.time])
-            places = _series(row[layout.station], layout)
-            if not places:
-                unknown.add(row[layout.station].strip())
-                continue
-            values += layout.read(*[row[column] for column in layout.columns])
+            end, packed = _end_minute(row[layout.time]), _read_fields(layout, layout.pick(row))
         except ValueError as error:
             if row != rows[header_line - 1] and "".join(row).strip():
                 problems.append(f"{name}, line {line}: {error}.")
             continue
-        series += places
-        ends.append(end)
+        if packed:
+            cells.append(packed)
+            ends.append(end)
+        else:
+            unknown.add(layout.pick(row)[0].strip())
 
+    found = np.frombuffer(b"".join(cells), _CELL)
     end_times = np.array(ends, "i8").repeat(len(layout.variables)).view("M8[m]")
-    readings = make_readings(series, end_times, values, Origin.FEED)
+    readings = make_readings(found["series"], end_times, found["value"], Origin.FEED)
     return Parsed(readings, frozenset(unknown), tuple(problems))
 
 
@@ -101,23 +101,27 @@ def _layout(header: tuple[str, ...]) -> _Layout | None:
     direction, speed = column("winddirection"), column("meanspeed")
     if direction is not None and speed is not None:
         wind = ("wind_u", "wind_v", "wind_speed")
-        return _Layout(width, time, station, [direction, speed], wind, _read_wind)
+        return _Layout(width, time, itemgetter(station, direction, speed), wind, _read_wind)
     for variable, word in (
         ("temperature", "airtemperature"),
         ("pressure", "sealevelpressure"),
         ("humidity", "relativehumidity"),
     ):
         if (value := column(word)) is not None:
-            return _Layout(width, time, station, [value], (variable,), _read_scalar)
+            return _Layout(width, time, itemgetter(station, value), (variable,), _read_scalar)
     return None
 
 
-@lru_cache(maxsize=1024)
-def _series(name: str, layout: _Layout) -> list[int]:
-    station = find_hko_station(name, layout.variables[0])
+@lru_cache(maxsize=1 << 15)  # a month of snapshots has few distinct rows, the time aside
+def _read_fields(layout: _Layout, fields: tuple[str, ...]) -> bytes:
+    """A station's name and values as `_CELL`s; none for an unknown station."""
+    name, *texts = fields
     if not name.strip():
         raise ValueError("it names no station")
-    return [SERIES_INDEX[Series(station.code, v)] for v in layout.variables] if station else []
+    if (station := find_hko_station(name, layout.variables[0])) is None:
+        return b""
+    series = [SERIES_INDEX[Series(station.code, variable)] for variable in layout.variables]
+    return np.array(list(zip(series, layout.read(*texts), strict=True)), _CELL).tobytes()
 
 
 @lru_cache(maxsize=1024)
@@ -127,14 +131,13 @@ def _end_minute(stamp: str) -> int:
         moment = datetime.fromisoformat("{}-{}-{} {}:{}".format(*parts.groups()) if parts else "")
     except ValueError:
         raise ValueError(f"{stamp[:40]!r} is not a time like 202610050800") from None
-    return int(np.datetime64(moment, "m").astype(int))
+    return (moment - _EPOCH) // timedelta(minutes=1)
 
 
 def _read_scalar(text: str) -> tuple[float]:
     return (read_number(text),)
 
 
-@lru_cache(maxsize=4096)
 def _read_wind(direction: str, speed: str) -> tuple[float, float, float]:
     """Towards east, towards north, and speed, in m/s. HKO names where the wind comes from."""
     metres_per_second = 0.0 if speed.strip().lower() == "calm" else read_number(speed) / KMH_PER_MS

@@ -12,7 +12,7 @@ _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3}){1,2}(\.\d+)?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"-?\d{1,9},\d{1,2}", re.ASCII)
 
 
-@lru_cache(maxsize=1 << 16)  # a month of documents has millions of cells but few spellings
+@lru_cache(maxsize=1 << 14)
 def read_number(text: str | None) -> float:
     """Read `1,350.3`, `.7` or `26.6*`. A blank or a logger's code for no data is NaN."""
     text = (text or "").strip()

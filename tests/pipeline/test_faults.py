@@ -125,6 +125,7 @@ def test_the_raw_store_alone_is_enough(store_at):
 def test_a_rebuild_undoes_a_parser_s_fault(store_at, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(epd, "read_number", lambda text: 500.0)
+        patch.setattr(epd, "_read_record", epd._read_record.__wrapped__)  # past its cache
         settings = store_at("data")
     assert set(published(settings).value) == {500}
     rebuild(settings)

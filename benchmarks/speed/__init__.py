@@ -1,0 +1,1 @@
+"""Time what users call, as whole processes, on simulated data."""
