@@ -155,7 +155,7 @@ def _recover_in_turn(panel: Panel, settings: Settings, wanted: Mask) -> Estimate
     usable = ~np.isnan(panel.values).all(axis=0) & ~find_directions(panel)
     exchanged = replace(panel, is_target=~panel.is_target, weights=np.ones_like(panel.weights))
     turns = ((panel, usable & (panel.is_target | settings.use_weather)), (exchanged, usable))
-    value, lower, upper = np.full((3, *wanted.shape), np.nan)
+    band = np.full((3, *wanted.shape), np.nan)
     used = np.full(wanted.shape, -1, np.int8)
     names: list[str] = []
     notes: tuple[str, ...] = ()
@@ -166,10 +166,11 @@ def _recover_in_turn(panel: Panel, settings: Settings, wanted: Mask) -> Estimate
         part = recover(cast.columns(is_shown), settings.method, wanted=wanted[:, is_shown])
         names += [name for name in part.method_names if name not in names]
         method = np.array([*map(names.index, part.method_names), -1], np.int8)[part.method]
-        parts = (part.value, part.lower, part.upper, method)
-        for whole, found in zip((value, lower, upper, used), parts, strict=True):
-            whole[:, is_filled] = found[:, is_filled[is_shown]]
+        own = is_filled[is_shown]
+        band[:, :, is_filled] = [part.value[:, own], part.lower[:, own], part.upper[:, own]]
+        used[:, is_filled] = method[:, own]
         notes += part.notes
+    value, lower, upper = band
     return Estimates(value, lower, upper, used, tuple(names), notes)
 
 

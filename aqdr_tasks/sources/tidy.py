@@ -139,7 +139,8 @@ def _match_series(records: Records) -> tuple[Places, frozenset[str]]:
     ignored = ", ".join(map(repr, sorted(unknown_variables)[:10]))
     if max(places) < 0 and not unknown_stations:
         known = ", ".join(POLLUTANTS + WEATHER_VARIABLES)
-        raise InputError(f"{records.table.name} has only the variables {ignored}. Use {known}.")
+        found = f"It has {ignored}." if any(unknown_variables) else "It names no variable."
+        raise InputError(f"{records.table.name} has none of the variables {known}. {found}")
     if ignored:
         log.warning("%s: left out the variables %s.", records.table.name, ignored)
     return np.array(places), frozenset(unknown_stations)

@@ -38,50 +38,46 @@ def fill_in(records: Records, filled: Filled, as_text: bool) -> pd.DataFrame:
 
     With `as_text`, values stay text: each measurement in its own spelling.
     """
-    width = len(records.columns)
-    has_estimate = ~np.isnan(filled.estimates.value).reshape(records.times.count, -1, width)
-    source, hour, is_added = _arrange_rows(records, has_estimate.any(axis=2))
-    frame = _extend(records, source, hour, is_added)
+    estimates, width = filled.estimates, len(records.columns)
+    by_key = estimates.value.reshape(records.times.count, len(records.keys), width)
+    source, hour, is_added = _arrange_rows(records, ~np.isnan(by_key).all(axis=2))
     cell_rows = hour * len(records.keys) + records.key[source]
 
     def by_column(grid: np.ndarray) -> np.ndarray:
+        """Hours × series to columns × rows."""
         return np.ascontiguousarray(grid.reshape(-1, width)[cell_rows].T)
 
-    estimates = filled.estimates
-    measured, estimate, lower, upper, unfilled = map(
-        by_column,
-        (filled.measured, estimates.value, estimates.lower, estimates.upper, filled.unfilled),
-    )
-    is_measured = ~np.isnan(measured)
-    value = np.where(is_measured, measured, estimate)
-    status = np.where(is_measured, np.int8(0), np.where(unfilled, np.int8(2), np.int8(1)))
+    measured, unfilled = by_column(filled.measured), by_column(filled.unfilled)
+    is_gap = np.isnan(measured)
+    value = np.where(is_gap, by_column(estimates.value), measured)
+    lower, upper = by_column(estimates.lower), by_column(estimates.upper)
+    status = is_gap.astype(np.int8) + (unfilled > 0)  # a place in STATUSES
 
-    marks = {}
+    frame, marks = _extend(records, source, hour, is_added), {}
     for place, column in enumerate(records.columns):
         cells = records.table.frame[column]
-        of_column = {
-            "status": pd.Categorical.from_codes(status[place], dtype=_STATUS, validate=False),
+        its = {
+            "status": pd.Categorical.from_codes(status[place], dtype=_STATUS),
             "lower": lower[place],
             "upper": upper[place],
-            "reason": pd.Categorical.from_codes(unfilled[place] - 1, dtype=_REASON, validate=False),
+            "reason": pd.Categorical.from_codes(unfilled[place] - 1, dtype=_REASON),
         }
         if as_text:
-            is_own = ~is_added & (records.values[source, place] == measured[place])
-            own = pa.array(cells).take(pa.array(source, mask=~is_own))
-            others = _spell(np.where(is_own, np.nan, value[place]), records.decimal)
-            frame[column] = pd.array(pc.coalesce(own, others), "str")
-            if records.decimal != ".":
-                for end in ("lower", "upper"):
-                    of_column[end] = pd.array(_spell(of_column[end], records.decimal), "str")
+            is_given = ~is_added & (records.values[source, place] == measured[place])
+            given = pa.array(cells).take(pa.array(source, mask=~is_given))
+            others = _spell(np.where(is_given, np.nan, value[place]), records.decimal)
+            frame[column] = pd.array(pc.coalesce(given, others), "str")
         else:
             frame[column] = value[place].astype(np.float32 if cells.dtype == np.float32 else float)
+        if as_text and records.decimal != ".":
+            its |= {e: pd.array(_spell(its[e], records.decimal), "str") for e in ("lower", "upper")}
         if records.is_tidy:
             (method,), (hours,) = by_column(estimates.method), by_column(filled.gap_hours)
-            of_column["method"] = pd.Categorical.from_codes(method, estimates.method_names)
-            of_column["gap_hours"] = pd.arrays.IntegerArray(hours, mask=is_measured[place])
-            marks = {mark: of_column[mark] for mark in TIDY_MARKS}
+            its["method"] = pd.Categorical.from_codes(method, estimates.method_names)
+            its["gap_hours"] = pd.arrays.IntegerArray(hours, mask=~is_gap[place])
+            marks = {mark: its[mark] for mark in TIDY_MARKS}
         else:
-            marks |= {f"{column}_{mark}": of_column[mark] for mark in WIDE_MARKS}
+            marks |= {f"{column}_{mark}": its[mark] for mark in WIDE_MARKS}
 
     kept = {_free_name(name, marks, frame): cells for name, cells in frame.items()}
     return pd.DataFrame(kept | marks, copy=False)
@@ -138,11 +134,8 @@ def _extend(records: Records, source: Places, hour: Places, is_added: Mask) -> d
 
 def _like(cells: pd.Series, new: object) -> pd.Series:
     """New time cells in the type of the given ones."""
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return pd.Series(new)
-    return (pd.to_numeric(pd.Series(new)) if is_numeric_dtype(cells) else pd.Series(new)).astype(
-        cells.dtype
-    )
+    given = pd.to_numeric(pd.Series(new)) if is_numeric_dtype(cells) else pd.Series(new)
+    return given if isinstance(cells.dtype, pd.CategoricalDtype) else given.astype(cells.dtype)
 
 
 def _spell(values: Floats, decimal: str) -> pa.Array:
@@ -152,7 +145,7 @@ def _spell(values: Floats, decimal: str) -> pa.Array:
 
 def _free_name(name: str, marks: dict[str, object], frame: dict[str, object]) -> str:
     """A person's own `status` or `method` column makes way for ours."""
-    if name not in marks and not (name.casefold() in TIDY_MARKS and name.casefold() in marks):
+    if name not in marks and name.casefold() not in marks:
         return name
     renamed = f"input_{name}"
     while renamed in frame:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 # Names are in the form that `plain` gives, the likeliest first.
 STAMP = (
@@ -12,7 +13,7 @@ STAMP = (
 CLOCK = ("hour", "time", "hr", "timelocal", "小時", "小时", "時間", "时间")
 STATION = (
     *("station", "stationname", "stationid", "stationcode", "site", "sitename", "siteid"),
-    *("sitecode", "location", "locationname", "locationid", "sensor", "sensorid", "monitor"),
+    *("sitecode", "location", "locationname", "locationid", "sensor", "sensorid"),
     *("監測站", "监测站", "站点"),
 )
 VARIABLE = ("variable", "pollutant", "parameter", "species")
@@ -22,11 +23,14 @@ LATITUDE = ("lat", "latitude")
 LONGITUDE = ("lon", "longitude", "lng", "long")
 
 HEAD_ROWS = 200  # a header is looked for this far down
-DATE_LIKE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d:\d\d|\d[- ][A-Za-z]{3}[- ]\d\d")
-_NUMBER_LIKE = re.compile(r"\s*[-+]?[\d.,]+\s*")
+DATE_LIKE = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.]\d|\d[-/.]\d\d?[-/.]\d\d|\d:\d\d|\d[- ][A-Za-z]{3}[- ]\d\d"
+)
+_NUMBER_LIKE = re.compile(r"\s*[-+]?[\d.,]+\s*|.*\d{4}.*")
 _TIME_NAMES = frozenset((*STAMP, *CLOCK, "year"))
 
 
+@lru_cache(maxsize=1 << 14)
 def plain(name: str) -> str:
     """A name without its case, spacing, punctuation or bracketed unit."""
     name = unicodedata.normalize("NFKC", name)

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.tables import limits
-from aqdr_tasks.tables.delimited import decode, find_separator, split_head
+from aqdr_tasks.tables.delimited import SEPARATORS, decode, find_separator, split_head
 from aqdr_tasks.tables.headings import DATE_LIKE, HEAD_ROWS, find_header, is_units_row
 from aqdr_tasks.tables.table import Places, Table, first_row
 from aqdr_tasks.tables.workbooks import is_workbook, read_sheet
@@ -85,6 +85,9 @@ def _read_workbook(name: str, body: bytes) -> Table:
 
 
 def _read_text(name: str, body: bytes) -> Table:
+    if len(body) > limits.MAX_TABLE_CELLS:  # count before any copy is made
+        cells = body.count(b"\n") + max(map(body.count, SEPARATORS.encode()))
+        limits.check_size(name, cells, limits.MAX_TABLE_CELLS, "cells")
     text = decode(name, body)
     separator = find_separator(text)
     head = split_head(text, separator)

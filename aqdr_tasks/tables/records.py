@@ -1,5 +1,6 @@
 """A table's rows as hours, series and numbers. Tidy is the wide form with one column of values."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ DESCRIPTIONS = frozenset(
 _CALENDAR = {"year", "month", "day", "minute", "week", "weekday", "dayofweek", "dayofyear"}
 _COUNTERS = {"", "id", "index", "row", "rowid", "unnamed0"}
 _NOT_SERIES = DESCRIPTIONS | _CALENDAR | _COUNTERS | {*headings.STAMP, *headings.CLOCK}
+_ANNOTATION = re.compile(r"(status|flags?|imputed|\bq[ac]|_q[ac]|_lower|_upper)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,11 @@ def read_records(table: Table, hints: Hints) -> Records:
     key, keys = _read_keys(table, station, variable)
     key_columns = tuple(filter(None, (station, variable)))
     times = read_times(table, key, hints.time_column, hints.day_first, hints.timezone)
+    if station and not hints.station_column and _are_values(keys, times):
+        raise InputError(
+            f"{table.name}: {station} is the name of a column of stations, but seems to hold "
+            "values. Rename it."
+        )
     marks = find_marks(table)
 
     columns = list(dict.fromkeys(map(table.require, hints.columns)))
@@ -182,7 +189,15 @@ def _read_labels(table: Table, column: str | None) -> tuple[Places, list[str]]:
         row = first_row(codes == texts.index(""))
         raise table.fault(row, f"{column} is empty. Fill it in or remove the row.")
     folded, _ = pd.factorize(np.array([fold_label(text) for text in texts], object))
-    return folded[codes], [texts[first] for first in np.unique(folded, return_index=True)[1]]
+    firsts = np.unique(folded, return_index=True)[1]
+    return folded[codes], [unicodedata.normalize("NFC", texts[first]) for first in firsts]
+
+
+def _are_values(keys: tuple[Series, ...], times: Times) -> bool:
+    """Whether the stations are many numbers, no two of which ever share an hour."""
+    stations = {station for station, _ in keys}
+    are_numbers = len(stations) > 5 and all(re.fullmatch(r"-?[\d.,]+", name) for name in stations)
+    return are_numbers and np.bincount(times.hour).max() == 1
 
 
 def _may_be_series(table: Table, column: str) -> bool:
@@ -190,7 +205,7 @@ def _may_be_series(table: Table, column: str) -> bool:
     is_typed_otherwise = is_bool_dtype(cells) or is_datetime64_any_dtype(cells)
     # "No" counts rows, but "NO" and "no" are nitric oxide.
     is_label = headings.plain(column) in _NOT_SERIES or column in ("No", "No.")
-    return not (is_typed_otherwise or is_label)
+    return not (is_typed_otherwise or is_label or _ANNOTATION.search(column))
 
 
 def _counts_rows(values: Floats) -> bool:

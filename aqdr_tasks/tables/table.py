@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.tables.headings import plain
@@ -63,7 +63,7 @@ class Table:
         return InputError(f"{self.name}, {self.place(row)}: {cause}")
 
 
-def first_row(is_wanted: NDArray[np.bool_]) -> int:
+def first_row(is_wanted: ArrayLike) -> int:
     return int(np.argmax(is_wanted))
 
 

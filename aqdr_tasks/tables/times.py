@@ -23,7 +23,7 @@ from aqdr_tasks.tables.stamps import (
 from aqdr_tasks.tables.table import Places, Table, first_row
 
 _HOURS_PER_YEAR = 8766
-_STRAY_HOURS = 300 * 24  # a lone time this far from all the others has a mistyped year
+_STRAY_HOURS = 300 * 24  # a lone hour or day this far from all the others has a mistyped year
 _CLOCK_ALONE = re.compile(r"\d{1,4}|\d\d?[:.]\d\d?([:.]\d\d)? ?([AP]M)?|\d\d? ?[AP]M", re.I)
 
 
@@ -172,9 +172,9 @@ def _count_hours(table: Table, columns: tuple[str, ...], instants: Seconds) -> P
     steps = np.diff(listed)
     if len(steps) > 1 and not (steps % 24).any():
         raise InputError(f"{table.name} has one time a day at most. Give hourly values.")
-    if len(steps) > 2:
-        for step, stray in ((steps[0], listed[0]), (steps[-1], listed[-1])):
-            if step >= _STRAY_HOURS > np.median(steps):
-                cause = f"is {step // 24} days from every other time. Is its year mistyped?"
-                raise fault(first_row(hour == stray), cause)
+    if len(steps) > 2 and steps.max() >= _STRAY_HOURS > np.median(steps):
+        strays, rest = sorted(np.split(listed, [steps.argmax() + 1]), key=len)
+        if len(strays) == 1 or len(strays) <= min(24, len(rest) / 10):
+            cause = f"is {steps.max() // 24} days from the other times. Is its year mistyped?"
+            raise fault(first_row(hour == strays[0]), cause)
     return hour

@@ -5,12 +5,25 @@ import re
 import zipfile
 import zlib
 
+from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
+
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.tables import limits
 from aqdr_tasks.tables.headings import HEAD_ROWS, find_header, header_score
 
 _XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,4})(\d{1,10})["'][^/<>]*>""")
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+_FILLED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^/<>]*>')
+_FILLED_ROW = re.compile(rb' r="[A-Z]+(\d+)"[^/<>]*>')
+_SHARED_TEXT = re.compile(rb' t="s"[^<>]*>\s*<(?:\w+:)?v>(\d+)')
 
 
 def is_workbook(body: bytes) -> bool:
@@ -19,40 +32,36 @@ def is_workbook(body: bytes) -> bool:
 
 def read_sheet(name: str, body: bytes) -> list[list[object]]:
     """Entry `i` is row `i + 1`. An empty cell, or one holding an error, is None."""
-    from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
-
     try:
         if body.startswith(_XLSX):
             _check_expansion(name, body)
-        book = load_workbook(io.BytesIO(body))
-        sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-        }
-        scores = {title: _score(s.to_python(nrows=HEAD_ROWS)) for title, s in sheets.items()}
-        timed = [title for title, (names_time, _) in scores.items() if names_time]
-        if len(timed) > 1:
-            raise InputError(
-                f"{name} has tables on sheets {timed[0]!r} and {timed[1]!r}. "
-                "Join them on one sheet, or save each as a file of its own."
-            )
-        if not sheets:
-            return []
-        sheet = sheets[max(scores, key=scores.__getitem__)]
-        rows = sheet.to_python(skip_empty_area=False)
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        OSError,
-        RuntimeError,
-        EOFError,
-    ) as error:
+        return _read_table_sheet(name, body)
+    except InputError:
+        raise
+    except _DAMAGE as error:
         raise InputError(
             f"{name} is not a readable Excel workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
-    return [[None if cell == "" else cell for cell in row] for row in rows]
+
+
+def _read_table_sheet(name: str, body: bytes) -> list:
+    book = load_workbook(io.BytesIO(body))
+    sheets = {
+        sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+        for sheet in book.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    }
+    scores = {title: _score(sheet.to_python(nrows=HEAD_ROWS)) for title, sheet in sheets.items()}
+    timed = [title for title, (names_time, _) in scores.items() if names_time]
+    if len(timed) > 1:
+        raise InputError(
+            f"{name} has tables on sheets {timed[0]!r} and {timed[1]!r}. "
+            "Join them on one sheet, or save each as a file of its own."
+        )
+    if not sheets:
+        return []
+    sheet = sheets[max(scores, key=scores.__getitem__)]
+    return sheet.to_python(skip_empty_area=False, empty_as_none=True)
 
 
 def _score(rows: list[list]) -> tuple[bool, int]:
@@ -62,21 +71,25 @@ def _score(rows: list[list]) -> tuple[bool, int]:
 
 
 def _check_expansion(name: str, body: bytes) -> None:
-    """The reader allocates every cell up to the furthest in use, so measure that first."""
+    """The reader allocates every cell up to the furthest, and copies a text for each use of it."""
     with zipfile.ZipFile(io.BytesIO(body)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
+        members = archive.namelist()
+        if "xl/workbook.xml" not in members:
             raise InputError(f"{name} is an archive, not a table. Unpack it, or save it as .xlsx.")
         size = sum(member.file_size for member in archive.infolist())
         limits.check_size(name, size, limits.MAX_WORKBOOK_BYTES, "bytes once unzipped")
-        cells = 0
-        for member in archive.infolist():
-            letters, rows = set(), set()
-            for cell in _FILLED_CELL.finditer(archive.read(member)):
-                letters.add(cell[1])
-                rows.add(cell[2])
-            cells += max(map(_column_number, letters), default=0) * max(map(int, rows), default=0)
-        limits.check_size(name, cells, limits.MAX_WORKBOOK_CELLS, "cells up to its last used one")
+
+        shared = "xl/sharedStrings.xml"
+        texts = archive.read(shared).split(b"si>")[1::2] if shared in members else []
+        lengths = {b"%d" % place: len(text) for place, text in enumerate(texts)}
+        cells = text_bytes = 0
+        for xml in map(archive.read, members):
+            width = max(map(_column_number, set(_FILLED_COLUMN.findall(xml))), default=0)
+            cells += width * max((int(row[1]) for row in _FILLED_ROW.finditer(xml)), default=0)
+            limits.check_size(name, cells, limits.MAX_WORKBOOK_CELLS, "cells up to the last used")
+            text_bytes += sum(lengths.get(use[1], 0) for use in _SHARED_TEXT.finditer(xml))
+            limits.check_size(name, text_bytes, limits.MAX_WORKBOOK_BYTES, "bytes of text")
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(letters)))
+    return sum((letter - ord("@")) * 26**power for power, letter in enumerate(letters[:-5:-1]))
