@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from aqdr_tasks.model.documents import SIMULATED_MARK
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.settings import Settings, load_settings
 from aqdr_tasks.products.frames import long_frame, to_frame, wide_frame, with_weather
@@ -95,4 +96,5 @@ def _read_frame(
     if wide and selection.table == "hourly":
         weather = matching_rows(store, replace(selection, table="weather", pollutants=None))
         frame = with_weather(frame, wide_frame("weather", to_frame(weather), measured_only))
-    return frame.assign(simulated=True) if store.is_simulated else frame
+    # `aqdr import` knows the mark, and so keeps an export of these rows out of a real store.
+    return frame.assign(simulated=SIMULATED_MARK.decode()) if store.is_simulated else frame

@@ -27,7 +27,7 @@ from aqdr_tasks.store.cache import fingerprint
 log = logging.getLogger(__name__)
 
 DEFAULT_DAYS = 365
-MOST_DAYS = 1827  # five years, and about 10 MB for the whole network
+MOST_DAYS = 1827  # five years
 TESTED_DAYS = 28
 
 

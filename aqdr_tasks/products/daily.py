@@ -31,10 +31,10 @@ def daily_table(cells: Cells, keep: Mask, threshold: float) -> pa.Table:
         "hours_measured": hours_measured,
         "hours_imputed": _hours_known(filled) - hours_measured,
         "capture": hours_measured / 24,
-        "validated": _by_day(cells.validated | ~keep, True).all(axis=1),
-        "settled": _by_day(cells.settled[:, None], False).all(axis=1),
+        "validated": np.all(_by_day(cells.validated | ~keep, True), axis=1),
+        "settled": np.all(_by_day(cells.settled[:, None], False), axis=1),
     }
-    return tabulate(DAILY, _by_day(keep, False).any(axis=1), grids)
+    return tabulate(DAILY, np.any(_by_day(keep, False), axis=1), grids)
 
 
 def _by_day(hourly: NDArray[Any], to_come: float) -> NDArray[Any]:

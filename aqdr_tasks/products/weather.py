@@ -27,4 +27,4 @@ def weather_table(start: np.datetime64, values: Floats) -> pa.Table:
         "wind_speed_ms": np.where(np.isnan(speed), length, speed),
         "wind_direction_deg": np.where(length < CALM_MS, np.nan, (blows_towards + 180) % 360),
     }
-    return tabulate(WEATHER, ~np.isnan(values).all(axis=2), grids)
+    return tabulate(WEATHER, np.asarray(~np.isnan(values).all(axis=2)), grids)

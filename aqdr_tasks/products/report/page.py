@@ -140,6 +140,8 @@ def _count(number: float, noun: str) -> str:
 
 
 def _duration(hours: float) -> str:
+    if hours < 1:
+        return _count(60 * hours, "minute")
     return _count(hours, "hour") if hours < 72 else _count(hours / 24, "day")
 
 
