@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from aqdr_tasks.cli import evaluate, export, fill, report, status, store
+from aqdr_tasks.cli import demo, evaluate, export, fill, report, status, store
 from aqdr_tasks.model.errors import AqdrError, InputError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(demo.demo)
 app.command()(store.run)
 app.command("import")(store.import_)
 app.command()(store.backfill)

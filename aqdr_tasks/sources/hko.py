@@ -126,7 +126,9 @@ def _read_fields(layout: _Layout, fields: tuple[str, ...]) -> bytes:
 
 @lru_cache(maxsize=1024)
 def _end_minute(stamp: str) -> int:
-    parts = re.fullmatch(r"\s*(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(?:\.0+)?\s*", stamp)
+    # A spreadsheet takes the stamp for a number, which is harmless while all 12 digits are there.
+    digits = re.sub(r"\.0+$|E\+11$|[.,\s]", "", stamp.strip())
+    parts = re.fullmatch(r"(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)", digits)
     try:
         moment = datetime.fromisoformat("{}-{}-{} {}:{}".format(*parts.groups()) if parts else "")
     except ValueError:

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from aqdr_tasks.model.readings import SENTINELS
 
-_BLANKS = {"", "-", "--", "n/a", "n.a.", "na", "***", "****"}
-_PLAIN = re.compile(r"[+-]?(\d{1,9}\.?\d*|\.\d+)", re.ASCII)
+_BLANKS = {"", "-", "--", "n/a", "n.a.", "na", "nan", "***", "****"}
+_PLAIN = re.compile(r"[+-]?(\d{1,9}\.?\d*|\.\d+)([eE][+-]?0?\d)?", re.ASCII)
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3}){1,2}(\.\d+)?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"-?\d{1,9},\d{1,2}", re.ASCII)
 

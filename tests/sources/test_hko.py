@@ -75,6 +75,12 @@ def test_a_file_cut_anywhere_never_gives_a_wrong_number(feed, fields, values):
             assert set(by_name(parse(body[:length])).values()) <= {*values, None}
 
 
+@pytest.mark.parametrize("stamp", ["202610050800.0", "2.02610050800E+11", '"202,610,050,800"'])
+def test_a_stamp_that_a_spreadsheet_took_for_a_number(stamp):
+    parsed = parse(hko_csv("humidity", f"{stamp},Tai Po,80"))
+    assert by_name(parsed) == {("YCT", "humidity", "2026-10-05T08:00"): 80}
+
+
 def test_an_html_page_is_refused():
     with pytest.raises(InputError, match=r"hko\.csv lacks the header"):
         parse(b"<html><body>Busy</body></html>")
