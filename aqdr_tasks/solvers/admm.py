@@ -15,9 +15,10 @@ from aqdr_tasks.solvers.shrinkage import shrink_in_basis, singular_basis
 
 # These set the speed, not the optimum. They were chosen on Hong Kong 2015 and Beijing 2013 to 2014.
 RELAXATION = 1.7
-QUICK_ITERATIONS = 60  # in single precision; each later one decomposes the matrix, in double
+QUICK_ITERATIONS = 150  # in single precision; each later one decomposes the matrix, in double
 RENEWALS = range(4, QUICK_ITERATIONS, 5)  # the quick iterations that decompose it
 REBALANCINGS = range(14, 500, 5)  # finitely many, so that ADMM's proof of convergence holds
+LEAST_THRESHOLD = 1e-4  # of the largest value; below it, rounding would pass for a residual
 
 
 def complete(
@@ -32,7 +33,7 @@ def complete(
     scaled: NDArray = (start / unit).astype(np.float32)
     free: NDArray = missing.astype(np.float32)
     held, share, reach = scaled * (1 - free), float(free.mean()), _reach(free)
-    tau /= unit
+    tau = min(max(tau / unit, 1e-15), 1e15)  # beyond these, one term alone counts
     point, threshold, basis = _opening(scaled, share, tau)
     # Estimates that are all but zero are judged against the observed cells instead.
     least_size = 0.01 * _norm(scaled) * sqrt(share)
@@ -40,17 +41,18 @@ def complete(
     step, residual, stale, converged = np.zeros_like(point), inf, False, False
     for iteration in range(1, max_iterations + 1):
         if iteration == QUICK_ITERATIONS + 1:
-            held, free = np.where(missing, 0, start / unit), missing.astype(np.float64)
+            held, point = np.where(missing, 0, start / unit), point.astype(np.float64)
         gaps = point * free * (tau / (tau + threshold))
         feasible = held + gaps
         if iteration in REBALANCINGS:
-            factor = min(_rebalancing(step, free), tau / threshold)
+            wanted = max(threshold * _rebalancing(step, free), LEAST_THRESHOLD)
+            factor = min(wanted, tau) / threshold
             threshold, point = threshold * factor, feasible + factor * (point - feasible)
         reflected = 2 * feasible - point
         if stale or iteration in RENEWALS or iteration > QUICK_ITERATIONS:
             _, basis = singular_basis(reflected)
         step = shrink_in_basis(reflected, threshold, basis) - feasible
-        point = point + RELAXATION * step
+        point += RELAXATION * step
 
         previous, residual = residual, _norm(step)
         stale = residual > previous  # with an exact basis, steps never grow
@@ -83,7 +85,7 @@ def _reach(free: NDArray) -> NDArray:
     mostly moves the multipliers.
     """
     observed_share = 1 - np.maximum(free.mean(axis=0), free.mean(axis=1, keepdims=True))
-    return free / observed_share + 0.05 * (1 - free)
+    return free / np.maximum(observed_share, 0.25) + 0.03 * (1 - free)
 
 
 def _rebalancing(step: NDArray, free: NDArray) -> float:

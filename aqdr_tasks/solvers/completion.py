@@ -80,7 +80,7 @@ def isvt(
     missing = np.isnan(values)
     gaps = np.flatnonzero(missing & ~missing.all(axis=0))
     if alpha is None:
-        rate = gaps.size / max(gaps.size + np.count_nonzero(~missing), 1)
+        rate = gaps.size / max(gaps.size + int(np.count_nonzero(~missing)), 1)
         alpha = float(np.interp(rate, list(BEST_ALPHA), list(BEST_ALPHA.values())))
     if not 0 <= alpha <= 1:
         raise ValueError(f"alpha must be between 0 and 1, not {alpha}")

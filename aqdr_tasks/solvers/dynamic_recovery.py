@@ -120,7 +120,7 @@ def _without_lag(estimate: Floats, counts: Indices, bandwidth: float) -> Floats:
     """
     times = np.arange(len(estimate))
     centres = times.astype(float)
-    for step in times:
+    for step in range(len(times)):
         near, closeness = kernel(step, len(times), bandwidth)
         if counts[near].any():
             centres[step] = np.average(times[near], weights=closeness * counts[near])

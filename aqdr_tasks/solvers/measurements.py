@@ -105,9 +105,9 @@ class Window:
 
     def largest_curvature(self) -> float:
         """By power iteration, which approaches from below; hence the margin."""
-        direction = np.random.default_rng(0).standard_normal(self.designs.shape[1])
+        direction: Floats = np.random.default_rng(0).standard_normal(self.designs.shape[1:])
         for _ in range(20):
-            direction /= np.linalg.norm(direction) or 1
+            direction = direction / (np.linalg.norm(direction) or 1)
             direction = 2 * (self.weights * (self.designs @ direction)) @ self.designs
         return 1.1 * float(np.linalg.norm(direction))
 

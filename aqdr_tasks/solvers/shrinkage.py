@@ -38,10 +38,9 @@ def shrink_in_basis(matrix: NDArray, threshold: float, basis: NDArray) -> NDArra
     """
     rotated = matrix @ basis
     gram = rotated.T @ rotated
-    values = np.sqrt(gram.diagonal()) + 1e-6 * threshold
-    clipped = np.maximum(values, threshold)
-    # Factored, so that close values do not cancel. Tied ones give 0, until the basis is renewed.
-    gram *= (clipped[:, None] - clipped) / (values[:, None] - values + 1e-20 * threshold)
-    gram /= (clipped / threshold)[:, None] * clipped * (values[:, None] + values)
-    np.fill_diagonal(gram, 1 - threshold / clipped)
+    squares = gram.diagonal().copy()
+    lost = threshold / np.sqrt(np.maximum(squares, threshold**2))  # 1 − f, with less rounding
+    gram *= lost - lost[:, None]
+    gram /= squares[:, None] - squares + 1e-30  # tied values give 0, until the basis is renewed
+    np.fill_diagonal(gram, 1 - lost)
     return rotated @ gram @ basis.T

@@ -1,5 +1,6 @@
 """Dynamic recovery's bandwidth and penalty, by five-fold cross-validation."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 
@@ -10,7 +11,7 @@ from aqdr_tasks.solvers.measurements import Measurements, kernel
 from aqdr_tasks.solvers.problem import Indices, Mask
 
 FOLDS = 5
-ENOUGH_HELD_OUT = 20_000  # measurements; more would hardly change the choice
+ENOUGH_HELD_OUT = 5_000  # measurements; more would hardly change the choice
 MAX_TRIALS = 240
 MAX_CELLS = 4_000_000  # in all trials together, to bound the memory
 MAX_BANDWIDTH = 256  # steps; keeps the work linear in the length of the record
@@ -53,9 +54,9 @@ def _trials(data: Measurements) -> tuple[Indices, Mask]:
     """Steps spread evenly over the record, each with the measurements to hide."""
     measured = ~np.isnan(data.responses)
     usable = np.flatnonzero(measured.any(axis=1))
-    enough = np.ceil(ENOUGH_HELD_OUT * FOLDS * usable.size / measured.sum())
-    affordable = max(MAX_CELLS // np.prod(data.shape), 1)
-    count = int(min(max(enough, FOLDS), affordable, MAX_TRIALS, FOLDS * usable.size))
+    enough = math.ceil(ENOUGH_HELD_OUT * FOLDS * usable.size / measured.sum())
+    affordable = max(MAX_CELLS // math.prod(data.shape), 1)
+    count = min(max(enough, FOLDS), affordable, MAX_TRIALS, FOLDS * usable.size)
     steps = usable[((np.arange(count) + 0.5) * usable.size / count).astype(int)]
     held_out = np.zeros_like(measured[steps])
     for trial, step in enumerate(steps):
