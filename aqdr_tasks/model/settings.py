@@ -1,6 +1,5 @@
 """Settings: each field is also an `AQDR_*` variable."""
 
-from pathlib import Path
 from typing import Any
 
 from pydantic import Field, FilePath, ValidationError
@@ -21,7 +20,7 @@ _SHAPE_THE_ROWS = {
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="AQDR_", env_ignore_empty=True, frozen=True)
 
-    data_dir: str = Field(str(Path("data")), description="A folder, or `s3://bucket/prefix`")
+    data_dir: str = Field("data", description="A folder, or `s3://bucket/prefix`")
     s3_endpoint_url: str | None = Field(None, description="Address of an S3-compatible service")
 
     epd_url: str = Field(
