@@ -17,7 +17,7 @@ import boto3
 from botocore.config import Config
 
 from aqdr_tasks import simulator
-from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.model.settings import Settings, load_settings
 from aqdr_tasks.store import open_store
 from aqdr_tasks.store.published import TABLES, partition
 from deploy.api import Api
@@ -64,7 +64,7 @@ def main() -> None:
         tasks = _backfill_losing_a_worker(compose, services, api)
 
         print("Running the same backfill as a command, into a folder.", flush=True)
-        by_command = Settings(data_dir=str(folder / "command"))
+        by_command = load_settings(data_dir=str(folder / "command"))
         command = ["aqdr", "backfill", "--start", START, "--end", END]
         env = os.environ | feeds.environment | {"AQDR_DATA_DIR": by_command.data_dir}
         services.run("command", command, env)
@@ -78,7 +78,7 @@ def _start_bucket(services: Services) -> Settings:
     services.start("s3", ["moto_server", "-H", "127.0.0.1", "-p", str(port)], os.environ)
     patient = Config(retries={"max_attempts": 8})  # while it starts
     boto3.client("s3", endpoint_url=endpoint, config=patient).create_bucket(Bucket="aqdr")
-    return Settings(data_dir="s3://aqdr/rehearsal", s3_endpoint_url=endpoint)
+    return load_settings(data_dir="s3://aqdr/rehearsal", s3_endpoint_url=endpoint)
 
 
 def _start_cluster(compose: Compose, services: Services, api: Api) -> None:
