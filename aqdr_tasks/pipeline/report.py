@@ -2,7 +2,7 @@
 
 import json
 import logging
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 DEFAULT_DAYS = 365
 MOST_DAYS = 1827  # five years
 TESTED_DAYS = 28
+_MONTHS_IN_REACH = 14  # older ones cannot hold a day of the newest year, and stay unread
 
 
 def render_report(
@@ -80,9 +81,13 @@ def _contents(
 
 def _period(store: Store, asked: Selection) -> tuple[date, date]:
     """The first and last days to show, within those that have rows."""
+    months = list(filter(asked.touches, store.published.months("hourly")))
+    is_open_ended = asked.first_day == date.min
+    if is_open_ended and len(months) > _MONTHS_IN_REACH:
+        asked = replace(asked, first_day=months[-_MONTHS_IN_REACH].item())
     days = pc.min_max(read_rows(store, asked, ["date"])["date"]).as_py()
     first, last = days["min"], days["max"]
-    if asked.first_day == date.min:
+    if is_open_ended:
         first = max(first, last - timedelta(DEFAULT_DAYS - 1))
     if (last - first).days >= MOST_DAYS:
         raise InputError(f"{first} to {last} is more than five years. Make several reports.")

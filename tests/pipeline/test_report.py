@@ -1,5 +1,6 @@
 import re
 from datetime import date
+from html import escape
 
 import lxml.html
 import numpy as np
@@ -10,15 +11,15 @@ from aqdr_tasks.model.cells import Cells
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates
-from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.model.settings import Settings, load_settings
 from aqdr_tasks.pipeline import report
 from aqdr_tasks.pipeline.panels import stored_panel
 from aqdr_tasks.pipeline.report import render_report
 from aqdr_tasks.products.monthly import pollutant_tables
 from aqdr_tasks.recovery.scoring import evaluate
 from aqdr_tasks.store import open_store
-from tests.products.samples import HOUR_ENDS, NOW, make_store, tidy
-from tests.support import HOUR, files_under
+from tests.products.samples import HOSTILE, HOUR_ENDS, NOW, make_store, tidy
+from tests.support import HOUR, epd_day, files_under
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +47,16 @@ def test_freshness_is_judged_at_the_time_of_asking(settings):
     fresh, stale = (text_of(render_report(settings, t), "//main") for t in (NOW, NOW + 5 * HOUR))
     assert re.search("All is well.*30 minutes ago", fresh)
     assert re.search("Someone should look.*Stale.*5.5 hours old", stale)
+
+
+def test_markup_in_a_feed_s_station_name_stays_text(feeds, aqdr, tmp_path):
+    feeds.files["24pc_Eng.xml"] = epd_day(
+        NOW.replace(minute=0), stations=("Central", escape(HOSTILE))
+    )
+    aqdr("run", "--data-dir", tmp_path, "--method", "linear", "--at", NOW.isoformat())
+    page = render_report(load_settings(data_dir=str(tmp_path)), NOW)
+    assert HOSTILE in text_of(page, "//*[@id='freshness']")
+    assert not lxml.html.fromstring(page).xpath("//img")
 
 
 def test_accuracy_is_that_of_the_method_that_made_the_rows(settings):
