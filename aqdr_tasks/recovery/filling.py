@@ -1,59 +1,129 @@
 """The two entry points: `fit` a model on a history, and `recover` a panel's gaps."""
 
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import cache, partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Estimates, Mask, Panel
-from aqdr_tasks.recovery import masks, papers
-from aqdr_tasks.recovery.bounds import constrain
+from aqdr_tasks.model.panel import Estimates, Floats, Mask, Panel
+from aqdr_tasks.recovery import groups, papers
+from aqdr_tasks.recovery.bounds import constrain, goes_below_zero
 from aqdr_tasks.recovery.calendar import LEARNING_METHODS
-from aqdr_tasks.recovery.scaling import centre_and_spread
+from aqdr_tasks.recovery.dynamics import Track
+from aqdr_tasks.recovery.encoding import places_of
+from aqdr_tasks.recovery.fitted import GroupModel, Model
+from aqdr_tasks.recovery.training import train
+from aqdr_tasks.solvers.problem import Indices
 
+log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
-class Model:
-    def to_bytes(self) -> bytes:
-        return b""
+METHOD_NAMES = tuple(str(method) for method in Method)
+LEAST_HOURS = 6  # below this there is no motion to learn
+LEAST_HISTORY_HOURS = 72  # of measurements; a series with fewer is left out of a model
 
-    @classmethod
-    def from_bytes(cls, body: bytes) -> "Model":
-        raise ValueError("not a model")
+# The method that was used, and the cells' rows, columns, and bounds and values.
+Filled = tuple[Method, Indices, Indices, Floats]
+Filler = Callable[[Mask], Iterator[Filled]]
 
 
 def fit(history: Panel, method: Method) -> Model | None:
-    return None
+    """What `recover` needs to fill later windows. None if there is nothing to learn."""
+    if method not in LEARNING_METHODS:
+        return None
+    known = history.columns((~np.isnan(history.values)).sum(axis=0) >= LEAST_HISTORY_HOURS)
+    try:
+        with _one_thread():
+            parts = groups.split(known)
+            fitted = tuple(train(part, method is Method.AUTO, for_later=True)[0] for part in parts)
+    except Exception as error:  # `recover` then tries on its window, and reports any trouble
+        log.warning("No model could be fitted for %s: %r", method, error)
+        return None
+    return Model(method, fitted) if fitted else None
 
 
 def recover(
     panel: Panel, method: Method, model: Model | None = None, wanted: Mask | None = None
 ) -> Estimates:
-    gaps = np.isnan(panel.values) & panel.is_target
-    gaps = gaps if wanted is None else gaps & wanted
-    band = np.full((3, *gaps.shape), np.nan)
-    used = np.full(gaps.shape, -1, np.int8)
-    names = tuple(str(name) for name in Method)
-    notes = []
-    hidden = masks.measured_targets(panel) & (np.random.default_rng(0).random(gaps.shape) < 0.1)
-    shown = replace(panel, values=np.where(hidden, np.nan, panel.values))
-    spread = centre_and_spread(panel.values)[1]
-    for name in (Method.ISVT if method in LEARNING_METHODS else method, Method.LINEAR):
-        todo = gaps & (used < 0)
-        if not todo.any():
-            break
+    """Estimate the gaps of the target series, or those of them that are `wanted`.
+
+    Without a `model` from `fit`, a learning method learns from the panel itself. Cells that a
+    method cannot fill pass to a simpler one, and stay NaN if none has anything to go on.
+    """
+    left = np.isnan(panel.values) & panel.is_target
+    if wanted is not None:
+        left &= wanted
+    band = np.full((3, *left.shape), np.nan)
+    used = np.full(left.shape, -1, np.int8)
+    notes: list[str] = []
+    for name, filler in _fillers(panel, method, model):
         try:
-            with threadpool_limits(1):
-                value = papers.estimate(panel, name, todo)
-                error = np.abs(papers.estimate(shown, name, hidden) - panel.values) / spread
-        except (ArithmeticError, ValueError) as trouble:
-            notes.append(f"{name} failed ({trouble}); linear stood in")
-            continue
-        error = error[hidden & ~np.isnan(error)]
-        width = spread * (np.quantile(error, 0.9) if len(error) else 1.645)
-        todo &= ~np.isnan(value)
-        band[:, todo] = np.stack([value - width, value, value + width])[:, todo]
-        used[todo] = names.index(name)
-    lower, value, upper = constrain(panel, band, (panel.values < 0).any(axis=0))
-    return Estimates(value, lower, upper, used, names, tuple(notes))
+            with _one_thread():
+                for source, rows, columns, values in filler(left.copy()) if left.any() else ():
+                    if not np.isfinite(values).all():
+                        raise ArithmeticError("an estimate is not finite")
+                    band[:, rows, columns] = values
+                    used[rows, columns], left[rows, columns] = METHOD_NAMES.index(source), False
+        except Exception as error:  # whatever a solver does, the measurements must be published
+            notes.append(f"{name} failed ({error!r}); a simpler method stood in where it could.")
+    is_signed = goes_below_zero(panel)
+    for group in model.groups if model else ():
+        places = places_of(group.encoder.targets, panel)
+        is_signed[places[(places >= 0) & group.encoder.scale.is_signed]] = True
+    lower, value, upper = constrain(panel, band, is_signed)
+    return Estimates(value, lower, upper, used, METHOD_NAMES, tuple(notes))
+
+
+def _fillers(panel: Panel, method: Method, model: Model | None) -> Iterator[tuple[Method, Filler]]:
+    """The ways to fill, best first."""
+    if method not in LEARNING_METHODS:
+        yield method, partial(_by_paper, panel, method)
+    elif model is None or model.method != method:
+        yield method, partial(_by_learning, panel, method)
+    else:
+        yield method, partial(_by_model, panel, model)
+        yield Method.STATESPACE, partial(_by_learning, panel, Method.STATESPACE)  # new monitors
+    if method is not Method.LINEAR:
+        yield Method.LINEAR, partial(_by_paper, panel, Method.LINEAR)
+
+
+def _by_model(panel: Panel, model: Model, wanted: Mask) -> Iterator[Filled]:
+    for group in model.groups:
+        yield from _by_group(panel, group, wanted)
+
+
+def _by_learning(panel: Panel, method: Method, wanted: Mask) -> Iterator[Filled]:
+    for part in groups.split(panel) if len(wanted) >= LEAST_HOURS else ():
+        if wanted[:, places_of(part.series, panel)[part.is_target]].any():
+            group, track = train(part, method is Method.AUTO, for_later=False)
+            yield from _by_group(panel, group, wanted, track)
+
+
+def _by_group(
+    panel: Panel, group: GroupModel, wanted: Mask, track: Track | None = None
+) -> Iterator[Filled]:
+    places = places_of(group.encoder.targets, panel)
+    wanted = wanted[:, places] & (places >= 0)
+    if wanted.any():
+        track = track or group.dynamics.follow(Track.of(panel, group.encoder))
+        for draft, band in group.bands(track, wanted):
+            yield group.method, draft.rows, places[draft.columns], band
+
+
+def _by_paper(panel: Panel, method: Method, wanted: Mask) -> Iterator[Filled]:
+    if (wanted & ~np.isnan(panel.values).all(axis=0)).any():
+        draft, band = papers.band(panel, method, wanted)
+        yield method, draft.rows, draft.columns, band
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """The matrices are too small to share out, and one thread gives the same bits everywhere."""
+    return _thread_pools().limit(limits=1)

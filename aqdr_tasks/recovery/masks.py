@@ -8,6 +8,8 @@ from aqdr_tasks.model.panel import Mask, Panel
 # The standard test: each kind of gap, its length in hours, and whether it takes a whole station.
 STANDARD_GAPS = {"1 h": (1, False), "8 h": (8, False), "48 h": (48, False), "station": (16, True)}
 STANDARD_SHARE = 0.03  # of the measured cells, for each kind
+# What a model practises on: a part of the cells, the shortest and longest run, and whole stations.
+PRACTICE_GAPS = ((0.2, 1, 2, False), (0.3, 2, 16, False), (0.2, 16, 96, False), (0.3, 1, 48, True))
 NEWEST_HOURS = 6
 NEWEST_SHARE = 0.1  # of the series
 
@@ -48,6 +50,28 @@ def own_outages(panel: Panel, share: float, rng: np.random.Generator) -> Mask:
     kept = share * measured.sum() / max(hidden.sum(), 1)
     stretch = np.arange(hours) // max(min(hours // 20, 72), 1)
     return hidden & (rng.permutation(stretch[-1] + 1) < kept * (stretch[-1] + 1))[stretch, None]
+
+
+def practice_gaps(panel: Panel, share: float, rng: np.random.Generator) -> Mask:
+    """About `share` of the measurements: the panel's own outages, and runs of every length."""
+    measured = measured_targets(panel)
+    hours, count = measured.shape
+    hidden = own_outages(panel, share / 2, rng)
+    left = share - hidden.sum() / max(measured.sum(), 1)
+    stations = label_numbers([series.station for series in panel.series])
+    for part, shortest, longest, whole_station in PRACTICE_GAPS:
+        units = stations if whole_station and stations.any() else np.arange(count)
+        longest = max(min(longest, hours // 2), 1)
+        lengths = np.geomspace(min(shortest, longest), longest, 16).round().astype(int)
+        width = units.max() + 1
+        runs = rng.poisson(max(left, 0) * part * hours * width / lengths.mean())
+        length, unit = rng.choice(lengths, runs), rng.integers(width, size=runs)
+        first = rng.integers(hours - length + 1)
+        steps = np.zeros((hours + 1, width), np.int16)
+        np.add.at(steps, (first, unit), 1)
+        np.add.at(steps, (first + length, unit), -1)
+        hidden |= (steps.cumsum(axis=0, dtype=np.int16) > 0)[:-1, units]
+    return hidden & measured
 
 
 def newest_hours(panel: Panel, rng: np.random.Generator) -> Mask:

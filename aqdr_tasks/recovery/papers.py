@@ -1,33 +1,63 @@
 """The papers' methods on a panel: how each one's matrix is cut, scaled and weighted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from aqdr_tasks import solvers
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Floats, Mask, Panel
-from aqdr_tasks.recovery.masks import label_numbers
-from aqdr_tasks.recovery.scaling import centre_and_spread
+from aqdr_tasks.recovery.calendar import PAPER_WINDOW_DAYS
+from aqdr_tasks.recovery.gaps import GapCells
+from aqdr_tasks.recovery.intervals import Calibration, Draft, describe
+from aqdr_tasks.recovery.masks import label_numbers, practice_gaps
+from aqdr_tasks.recovery.scaling import centre_and_spread, varies
 
-WEEK_HOURS = 168
+WEEK_HOURS = 24 * PAPER_WINDOW_DAYS
+PRACTICE_SHARE = 0.12
+PRACTICE_WEEKS = 16
+# Dynamic recovery's own cross-validation, on single cells, picks too little smoothing for gaps
+# of hours. These did best on the tuning years.
+BANDWIDTH_HOURS = 2.0
+PENALTY = 0.01
 
 
 class NotConvergedError(ArithmeticError):
     pass
 
 
-def estimate(panel: Panel, method: Method, wanted: Mask) -> Floats:
-    """Estimates for at least the `wanted` cells, or NaN where the method has nothing to go on."""
-    if method is Method.LINEAR:
-        return solvers.linear(panel.values).estimate
+def band(panel: Panel, method: Method, wanted: Mask) -> tuple[Draft, Floats]:
+    """Those `wanted` cells that the method can fill, with their bounds and values."""
+    rng = np.random.default_rng(0)
+    week = np.arange(len(wanted)) // WEEK_HOURS
+    hidden = practice_gaps(panel, PRACTICE_SHARE, rng)
+    hidden &= (week % (1 + week[-1] // PRACTICE_WEEKS) == 0)[:, None]
+    practice = _draft(replace(panel, values=np.where(hidden, np.nan, panel.values)), method, hidden)
+    calibration = Calibration.fit(practice, panel.values[practice.rows, practice.columns])
+    draft = _draft(panel, method, wanted)
+    return draft, calibration.band(draft)
+
+
+def _draft(panel: Panel, method: Method, wanted: Mask) -> Draft:
     centre, spread = centre_and_spread(panel.values)
     standard = (panel.values - centre) / spread
-    filled = np.full_like(standard, np.nan)
-    for week, own in _weeks(len(standard)):
-        if wanted[own].any():
-            filled[own] = _SOLVE[method](standard[week], panel)[own.start - week.start :]
-    return centre + spread * filled
+    if method is Method.LINEAR:
+        filled = solvers.linear(panel.values).estimate
+    else:
+        filled = np.full_like(standard, np.nan)
+        for week, own in _weeks(len(standard)):
+            if wanted[own].any():
+                solved = _solve(method, replace(panel, values=standard[week]))
+                filled[own] = centre + spread * solved[own.start - week.start :]
+        filled[:, ~varies(panel.values)] = np.nan  # a straight line is right for a constant
+    cells = GapCells.of(~np.isnan(standard), wanted & ~np.isnan(filled))
+    value, scale = cells.at(filled), spread[cells.columns]
+    estimate = (value - centre[cells.columns]) / scale
+    stations = label_numbers([series.station for series in panel.series])
+    variables = label_numbers([series.variable for series in panel.series])
+    kind, clues = describe(cells, standard, estimate, np.ones(len(value)), stations, variables)
+    return Draft(cells.rows, cells.columns, value, scale, kind, clues, clues[:, :0])
 
 
 def _weeks(hours: int) -> Iterator[tuple[slice, slice]]:
@@ -37,36 +67,30 @@ def _weeks(hours: int) -> Iterator[tuple[slice, slice]]:
         yield slice(max(stop - WEEK_HOURS, 0), stop), slice(first, stop)
 
 
+def _solve(method: Method, week: Panel) -> Floats:
+    """Complete a standardised week. NaN where the method has nothing to go on."""
+    if method is Method.DYNAMIC:
+        return _dynamic(week)
+    # Cp comes after standardising, which would otherwise cancel it.
+    weighted = week.values * np.where(week.is_target, 1, week.weights)
+    return _converged(solvers.svt(weighted) if method is Method.SVT else solvers.isvt(weighted))
+
+
+def _dynamic(week: Panel) -> Floats:
+    """One station × variable matrix of the targets for each hour."""
+    targets = week.columns(week.is_target)
+    rows = label_numbers([series.station for series in targets.series])
+    columns = label_numbers([series.variable for series in targets.series])
+    centre, _ = centre_and_spread(targets.values)
+    matrices = np.full((len(week.values), rows.max() + 1, columns.max() + 1), np.nan)
+    matrices[:, rows, columns] = targets.values - centre
+    solved = _converged(solvers.dynamic(matrices, BANDWIDTH_HOURS, PENALTY))
+    filled = np.full_like(week.values, np.nan)
+    filled[:, week.is_target] = centre + solved[:, rows, columns]
+    return filled
+
+
 def _converged(solution: solvers.Solution) -> Floats:
     if not solution.converged:
         raise NotConvergedError(f"no convergence in {solution.iterations} iterations")
     return solution.estimate
-
-
-def _weighted(solver: Callable[[Floats], solvers.Solution]) -> Callable[[Floats, Panel], Floats]:
-    # Cp comes after standardising, which would otherwise cancel it.
-    def solve(standard: Floats, panel: Panel) -> Floats:
-        weights = np.where(panel.is_target, 1, panel.weights)
-        return _converged(solver(standard * weights))
-
-    return solve
-
-
-def _dynamic(standard: Floats, panel: Panel) -> Floats:
-    """One station × variable matrix of the targets for each hour."""
-    targets = [series for series, kept in zip(panel.series, panel.is_target, strict=True) if kept]
-    rows = label_numbers([series.station for series in targets])
-    columns = label_numbers([series.variable for series in targets])
-    matrices = np.full((len(standard), rows.max() + 1, columns.max() + 1), np.nan)
-    centre, _ = centre_and_spread(standard[:, panel.is_target])
-    matrices[:, rows, columns] = standard[:, panel.is_target] - centre
-    filled = np.full_like(standard, np.nan)
-    filled[:, panel.is_target] = centre + _converged(solvers.dynamic(matrices))[:, rows, columns]
-    return filled
-
-
-_SOLVE = {
-    Method.SVT: _weighted(lambda matrix: solvers.svt(matrix)),
-    Method.ISVT: _weighted(lambda matrix: solvers.isvt(matrix)),
-    Method.DYNAMIC: _dynamic,
-}

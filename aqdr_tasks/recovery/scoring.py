@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.hours import DAY, hours_between
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates, Floats, Mask, Panel
 from aqdr_tasks.recovery import masks
@@ -81,11 +80,10 @@ def live_trials(
     hours = len(panel.values)
     known = hours - hours // 4
     days = WINDOW_DAYS if method in LEARNING_METHODS else PAPER_WINDOW_DAYS
-    length = hours_between(panel.start, panel.start + days * DAY)
     stops = np.linspace(hours, min(known + masks.NEWEST_HOURS, hours), count).round().astype(int)
     trials = []
     for stop in np.unique(stops):
-        first = max(stop - length, 0)
+        first = max(stop - 24 * days, 0)
         window = panel.rows(first, stop)
         trials.append(Trial.of(window, {"newest": masks.newest_hours(window, rng)}))
     return panel.rows(0, max(min(known, stops.min() - masks.NEWEST_HOURS), 0)), trials

@@ -1,0 +1,155 @@
+"""How the encoded series move together: learned from a history, and adapted to each window."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from aqdr_tasks.model.panel import Floats, Panel
+from aqdr_tasks.recovery.encoding import Encoder, hours_of_day
+from aqdr_tasks.solvers.problem import Indices
+from aqdr_tasks.solvers.statespace import LAGS, Autoregression, Posterior, lagged, smooth
+from aqdr_tasks.solvers.statespace_prior import Prior, first_guess
+
+STRETCH_HOURS = 14 * 24  # smoothed at one go, which bounds the memory
+SILENT_HOURS = 24  # this far from any measurement, only the daily cycle is known
+TRUST_HOURS = 1500  # the most that a history weighs against the hours around a gap
+REGIME_BANDWIDTH_HOURS = 3
+REGIME_PRIOR_HOURS = 300  # of the whole day's moments, in each regime's
+
+
+@dataclass(frozen=True)
+class Track:
+    """Encoded hours, with a first fill of their gaps."""
+
+    start: np.datetime64
+    hours: Indices  # of the day
+    raw: Floats  # hours × columns
+    tamed: Floats
+    filled: Floats
+    weights: Floats  # per hour: below 1 where the whole network is restless, 0 where it is silent
+
+    @classmethod
+    def of(cls, panel: Panel, encoder: Encoder) -> Self:
+        raw = encoder.encode(panel)
+        tamed = encoder.tame(raw)
+        measured = ~np.isnan(raw[:, : len(encoder.targets)]).all(axis=1)
+        nearby = np.convolve(measured, np.ones(2 * SILENT_HOURS + 1))[SILENT_HOURS:-SILENT_HOURS]
+        weights = (nearby > 0).astype(float)
+        return cls(panel.start, hours_of_day(panel), raw, tamed, np.nan_to_num(tamed), weights)
+
+    def __getitem__(self, rows: slice) -> Self:
+        arrays: tuple[np.ndarray, ...] = (
+            self.hours,
+            self.raw,
+            self.tamed,
+            self.filled,
+            self.weights,
+        )
+        return type(self)(self.start + np.timedelta64(rows.start, "h"), *(a[rows] for a in arrays))
+
+    def posterior(
+        self, processes: list[Autoregression], scatter: Floats | None = None
+    ) -> Posterior:
+        """In a long silence each series is at its mean, with its whole spread."""
+        live = self.weights > 0
+        whole = Posterior(np.nan_to_num(self.tamed), np.isnan(self.tamed).astype(float))
+        if live.any():
+            regimes = self.hours[live] * len(processes) // 24
+            found = smooth(self.tamed[live], processes, regimes, self.weights[live], scatter)
+            whole.mean[live], whole.variance[live] = found.mean, found.variance
+        return whole
+
+    def weighted_rows(self) -> Floats:
+        """The `lagged` rows of the live hours."""
+        weights = self.weights[LAGS:]
+        return (lagged(self.filled) * np.sqrt(weights[:, None]))[weights > 0]
+
+
+@dataclass(frozen=True)
+class Dynamics:
+    moments: Floats  # regimes × lagged columns × lagged columns; the regimes share out the day
+    hours_seen: int
+
+    @cached_property
+    def overall(self) -> Autoregression:
+        return Autoregression(self.moments.mean(axis=0))
+
+    def follow(self, track: Track, scatter: Floats | None = None) -> Track:
+        """The E step: fill the gaps, and weigh each hour as if its noise followed Student's t."""
+        filled, surprise = np.empty_like(track.filled), np.ones(len(track.hours))
+        for rows in stretches(len(filled)):
+            filled[rows] = track[rows].posterior([self.overall], scatter).mean
+            innovations = lagged(filled[rows]) @ self.overall.whitener.T
+            unseen = np.isnan(
+                track.tamed[rows][LAGS:]
+            )  # their squared innovations are expected at 1
+            surprise[rows][LAGS:] = (innovations**2 + unseen).mean(axis=1)
+        live = track.weights > 0
+        weights = live / (1 + surprise)
+        return replace(track, filled=filled, weights=weights * live.sum() / (weights.sum() or 1))
+
+    def adapted(self, track: Track) -> list[Autoregression]:
+        """One process for each regime, drawn towards how the series move in `track`."""
+        rows = track.weighted_rows()
+        trust = min(TRUST_HOURS, 5 * (self.hours_seen + 1))
+        local, total = rows.T @ rows, trust + len(rows)
+        return [Autoregression((local + trust * moments) / total) for moments in self.moments]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to learn dynamics. Settled once, so that practice runs learn as the real one does."""
+
+    prior: Prior
+    steps: int
+    regimes: int
+
+    @classmethod
+    def choose(cls, track: Track, encoder: Encoder, regimes: int) -> Self:
+        live = track.weights > 0
+        seen = ~np.isnan(track.tamed[live])
+        prior = Prior.choose(first_guess(track.tamed[live])[0], seen, *encoder.labels)
+        # EM slows as more is missing, and a short record's first guess is rough.
+        steps = 1 + int((1 - seen.mean()) / 0.15) + (len(seen) < 2 * STRETCH_HOURS)
+        return cls(prior, min(steps, 4), regimes)
+
+    def learn(self, track: Track) -> tuple[Dynamics, Track]:
+        """Expectation–maximisation. Also returns the track as last filled."""
+        live, filled = track.weights > 0, track.filled.copy()
+        filled[live], scatter = first_guess(track.tamed[live])
+        track = replace(track, filled=filled)
+        for _ in range(self.steps):
+            dynamics = self._maximise(track, scatter, 1)
+            scatter = np.zeros_like(scatter)
+            track = dynamics.follow(track, scatter)
+        return self._maximise(track, scatter, self.regimes), track
+
+    def _maximise(self, track: Track, scatter: Floats, regimes: int) -> Dynamics:
+        rows = track.weighted_rows()
+        if regimes == 1:
+            totals = (rows.T @ rows)[None]
+        else:
+            totals = _by_regime(rows, track.hours[LAGS:][track.weights[LAGS:] > 0], regimes)
+        pooled = self.prior.pooled((totals.mean(axis=0) + scatter) / max(len(rows), 1))
+        totals += scatter + self.prior.hours * self.prior.moments(pooled)
+        return Dynamics(totals / (len(rows) + self.prior.hours), len(rows))
+
+
+def stretches(hours: int, longest: int = STRETCH_HOURS) -> Iterator[slice]:
+    """Runs of rows of equal length that cover `hours`."""
+    edges = np.linspace(0, hours, -(-hours // longest) + 1).astype(int).tolist()
+    return map(slice, edges, edges[1:])
+
+
+def _by_regime(rows: Floats, hours: Indices, regimes: int) -> Floats:
+    """The sum of the rows' outer products, as if all of them fell at each regime's time of day."""
+    slots = np.arange(0, 24, LAGS)
+    parts = [rows[hours // LAGS == slot // LAGS] for slot in slots]
+    apart = np.abs((np.arange(regimes)[:, None] + 0.5) * 24 / regimes - (slots + 0.5))
+    kernel = np.exp(-0.5 * (np.minimum(apart, 24 - apart) / REGIME_BANDWIDTH_HOURS) ** 2)
+    kernel += REGIME_PRIOR_HOURS / max(len(rows), 1)
+    kernel *= len(rows) / np.maximum(kernel @ [len(part) for part in parts], 1)[:, None]
+    return np.tensordot(kernel, [part.T @ part for part in parts], 1)

@@ -1,0 +1,126 @@
+"""90% intervals, calibrated on measurements that were hidden from the method."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from aqdr_tasks.model.panel import Floats
+from aqdr_tasks.recovery.encoding import MOST_VARIABLES
+from aqdr_tasks.recovery.gaps import NO_END_HOURS, GapCells
+from aqdr_tasks.solvers.problem import Indices
+
+TAILS = (0.05, 0.95)
+NORMAL_TAILS = np.array([-1.645, 1.645])
+GAP_CLASSES = (2, 12, 36)  # hours; then come longer gaps, station outages and open ends
+STATION_OUT, OPEN_END = len(GAP_CLASSES) + 1, len(GAP_CLASSES) + 2
+LEAST_CELLS = 10  # with fewer, the method's own scale is taken at its word
+PRIOR_CELLS = 200  # of the pooled quantiles, in each kind's
+RIDGE_CELLS = 30
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Estimates of a list of cells, still without their intervals."""
+
+    rows: Indices
+    columns: Indices
+    value: Floats
+    scale: Floats  # the method's own idea of its error
+    kind: Indices  # of gap
+    clues: Floats  # cells × what else tells how large the error may be
+    features: Floats  # cells × the blend's inputs, if there is a blend
+
+    @classmethod
+    def joined(cls, drafts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(d, f.name) for d in drafts]) for f in fields(cls)))
+
+    def __getitem__(self, cells: np.ndarray) -> Self:
+        return type(self)(*(getattr(self, field.name)[cells] for field in fields(self)))
+
+
+def describe(
+    cells: GapCells,
+    standard: Floats,
+    estimate: Floats,
+    deviation: Floats,
+    stations: Indices,
+    variables: Indices,
+) -> tuple[Indices, np.ndarray]:
+    """Each cell's kind of gap, and its clues.
+
+    `standard` is the standardised window, and `estimate` and `deviation` are in its units.
+    """
+    reporting = cells.seen @ (stations[:, None] == np.arange(stations.max() + 1)).astype(float)
+    own_station = stations[cells.columns]
+    station_out = (reporting[cells.rows, own_station] == 0) & (np.bincount(stations) > 1)[
+        own_station
+    ]
+    open_end = np.maximum(cells.since, cells.until) == NO_END_HOURS
+    by_length = np.searchsorted(GAP_CLASSES, cells.since + cells.until - 1)
+    kind = np.where(open_end, OPEN_END, np.where(station_out, STATION_OUT, by_length))
+
+    change = np.abs(np.diff(standard, axis=0, prepend=np.nan))
+    changes = replace(cells, seen=~np.isnan(change))
+    network = (np.nansum(change, axis=1) + 0.3) / (changes.seen.sum(axis=1) + 1)
+    line = np.nan_to_num(cells.line(standard))
+    first, last = np.nan_to_num(cells.ends(standard))
+    reach = np.log(cells.since * cells.until / (cells.since + cells.until))
+    near = np.exp(-reach.clip(0))
+    own = [np.log(mean + 0.02) for mean in changes.means(change, 3, 24, 168, usual=0.3)]
+    clues = [
+        np.log(deviation),
+        reach,
+        near,
+        np.arcsinh(estimate),
+        np.abs(np.arcsinh(estimate)),
+        np.log(np.abs(estimate - line) + 0.1) * near,
+        np.log(np.abs(last - first) + 0.1) * near,
+        np.log(network[cells.rows] + 0.02),
+        *own,
+        *(mean * near for mean in own),
+        1 - cells.seen.mean(axis=1)[cells.rows],
+        station_out,
+        open_end,
+    ]
+    if variables.max() < MOST_VARIABLES:
+        clues += [variables[cells.columns] == variable for variable in range(variables.max() + 1)]
+    return kind, np.array(clues, np.float32).T
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A log-linear model of the size of an error, and its quantiles in each kind of gap."""
+
+    centre: Floats  # of the clues
+    slopes: Floats
+    quantiles: Floats  # kinds × (lower, upper)
+
+    @classmethod
+    def fit(cls, draft: Draft, truth: Floats) -> Self:
+        errors = (truth - draft.value) / draft.scale
+        quantiles = np.tile(NORMAL_TAILS, (OPEN_END + 1, 1))
+        if len(errors) < LEAST_CELLS:
+            return cls(np.zeros(draft.clues.shape[1]), np.zeros(draft.clues.shape[1]), quantiles)
+        centre = draft.clues.mean(axis=0, dtype=float)
+        clues = draft.clues - centre
+        sizes = np.log(np.abs(errors) + (0.5 * np.abs(errors).mean() or 1))
+        gram = clues.T @ clues + RIDGE_CELLS * np.eye(len(centre))
+        # The offset above, which tames errors near zero, flattens the slopes by about this much.
+        slopes = 1.6 * np.linalg.solve(gram, clues.T @ sizes)
+        errors = errors / cls(centre, slopes, quantiles)._stretch(draft)
+        pooled = np.quantile(errors, TAILS, method="weibull")
+        for kind in range(len(quantiles)):
+            own = errors[draft.kind == kind]
+            trust = len(own) / (len(own) + PRIOR_CELLS)
+            found = np.quantile(own, TAILS, method="weibull") if len(own) else pooled
+            quantiles[kind] = trust * found + (1 - trust) * pooled
+        return cls(centre, slopes, quantiles)
+
+    def band(self, draft: Draft) -> Floats:
+        """Lower bound, value and upper bound × cells."""
+        below, above = self.quantiles[draft.kind].T * draft.scale * self._stretch(draft)
+        return np.array([draft.value + below, draft.value, draft.value + above])
+
+    def _stretch(self, draft: Draft) -> Floats:
+        return np.exp(((draft.clues - self.centre) @ self.slopes).clip(-3, 3))
