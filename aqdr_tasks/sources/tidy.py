@@ -43,13 +43,21 @@ def parse_tidy(table: Table, *, validated: bool, issued: np.datetime64, hour_sta
             f"{table.name} is neither an EPIC export nor a table of time, station, variable and "
             f"value. {table.list_columns()}"
         )
-    columns = [] if table.find(*headings.VARIABLE) else list(filter(_find_variable, table.frame))
+    # In openair's layout, which `aqdr export` also writes, `date` is the start of the hour, and
+    # the weather is not a measurement of HKO's.
+    is_openair = bool(table.find("date") and table.find("site"))
+    is_wanted = find_pollutant if is_openair else _find_variable
+    columns = [column for column in table.frame if is_wanted(headings.plain(column))]
+    if table.find(*headings.VARIABLE):
+        columns = []
+    elif not columns:
+        raise _no_variable(table, table.list_columns())
     records = read_records(table, Hints(columns=columns))
     _check_units(records)
     time = headings.plain(records.times.columns[0])
-    # In openair's layout, which `aqdr export` also writes, `date` is the start of the hour.
-    is_openair = time == "date" and table.find("site") is not None
-    hour_start = time != "hourend" and (hour_start or time == "hourstart" or is_openair)
+    hour_start = time != "hourend" and (
+        hour_start or time == "hourstart" or (is_openair and time == "date")
+    )
     return to_readings(records, validated=validated, issued=issued, hour_start=hour_start)
 
 
@@ -122,7 +130,8 @@ def _find_variable(name: str) -> str | None:
 def _match_series(records: Records) -> tuple[Places, frozenset[str]]:
     """For each of the table's series its place in `SERIES`, or -1; and the unknown stations."""
     places, unknown_stations, unknown_variables = [], set(), set()
-    for name, label in records.series:
+    measured = set(np.flatnonzero(np.bincount(records.cell_series[~np.isnan(records.values)])))
+    for place, (name, label) in enumerate(records.series):
         if not name:
             raise records.table.fault(0, "the station is empty. Fill it in.")
         variable, station = _find_variable(label), None
@@ -132,18 +141,21 @@ def _match_series(records: Records) -> tuple[Places, frozenset[str]]:
             station = epd.name
         elif variable in WEATHER_VARIABLES and (hko := find_hko_station(name, variable)):
             station = hko.code
-        else:
+        elif place in measured:  # a wide table has empty weather at EPD's stations
             unknown_stations.add(name)
         places.append(SERIES_INDEX[Series(station, variable)] if station and variable else -1)
 
     ignored = ", ".join(map(repr, sorted(unknown_variables)[:10]))
-    if max(places) < 0 and not unknown_stations:
-        known = ", ".join(POLLUTANTS + WEATHER_VARIABLES)
-        found = f"It has {ignored}." if any(unknown_variables) else "It names no variable."
-        raise InputError(f"{records.table.name} has none of the variables {known}. {found}")
+    if ignored and max(places) < 0 and not unknown_stations:
+        raise _no_variable(records.table, f"It has {ignored}.")
     if ignored:
         log.warning("%s: left out the variables %s.", records.table.name, ignored)
     return np.array(places), frozenset(unknown_stations)
+
+
+def _no_variable(table: Table, found: str) -> InputError:
+    known = ", ".join(POLLUTANTS + WEATHER_VARIABLES)
+    return InputError(f"{table.name} has none of the variables {known}. {found}")
 
 
 def _check_units(records: Records) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from datetime import date, time
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ def fill_in(records: Records, filled: Filled, as_text: bool) -> pd.DataFrame:
     """
     estimates, width = filled.estimates, len(records.columns)
     by_key = estimates.value.reshape(records.times.count, len(records.keys), width)
-    source, hour, is_added = _arrange_rows(records, ~np.isnan(by_key).all(axis=2))
+    source, hour, is_added = _arrange_rows(records, np.isfinite(by_key).sum(axis=2) > 0)
     cell_rows = hour * len(records.keys) + records.key[source]
 
     def by_column(grid: np.ndarray) -> np.ndarray:
@@ -79,6 +80,9 @@ def fill_in(records: Records, filled: Filled, as_text: bool) -> pd.DataFrame:
         else:
             marks |= {f"{column}_{mark}": its[mark] for mark in WIDE_MARKS}
 
+    if records.table.separator and not as_text:
+        for column in frame.keys() - {*records.key_columns, *records.columns}:
+            frame[column] = _as_integers(pd.Series(frame[column]))
     kept = {_free_name(name, marks, frame): cells for name, cells in frame.items()}
     return pd.DataFrame(kept | marks, copy=False)
 
@@ -135,7 +139,15 @@ def _extend(records: Records, source: Places, hour: Places, is_added: Mask) -> d
 def _like(cells: pd.Series, new: object) -> pd.Series:
     """New time cells in the type of the given ones."""
     given = pd.to_numeric(pd.Series(new)) if is_numeric_dtype(cells) else pd.Series(new)
+    if cells.dtype == object and isinstance(example := cells.iloc[0], date | time):
+        given = given.map(type(example).fromisoformat)
     return given if isinstance(cells.dtype, pd.CategoricalDtype) else given.astype(cells.dtype)
+
+
+def _as_integers(texts: pd.Series) -> pd.Series:
+    """A text file's `year` or `hour` as numbers, where that loses no leading zero or digit."""
+    is_integer = texts.dropna().str.fullmatch("0|-?[1-9][0-9]{0,14}").all()
+    return texts.astype("int64[pyarrow]") if is_integer else texts
 
 
 def _spell(values: Floats, decimal: str) -> pa.Array:

@@ -38,7 +38,7 @@ def find_estimates(table: Table, column: str) -> Mask:
     is_estimate = np.zeros(len(table.frame), bool)
     for mark, words in (
         (table.find(f"{column}_status", "status"), _ESTIMATED),
-        (table.find(f"{column}_imputed", "imputed", "is_imputed"), _YES),
+        (table.find(f"{column}_imputed", "imputed", "is_imputed", "uses_estimates"), _YES),
     ):
         if mark is not None:
             codes, texts = table.distinct(mark)

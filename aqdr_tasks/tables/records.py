@@ -26,7 +26,9 @@ DESCRIPTIONS = frozenset(
 _CALENDAR = {"year", "month", "day", "minute", "week", "weekday", "dayofweek", "dayofyear"}
 _COUNTERS = {"", "id", "index", "row", "rowid", "unnamed0"}
 _NOT_SERIES = DESCRIPTIONS | _CALENDAR | _COUNTERS | {*headings.STAMP, *headings.CLOCK}
-_ANNOTATION = re.compile(r"(status|flags?|imputed|\bq[ac]|_q[ac]|_lower|_upper)$", re.IGNORECASE)
+_ANNOTATION = re.compile(
+    r"(status|flags?|imputed|validated|\bq[ac]|_q[ac]|_lower|_upper)$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,9 @@ def read_records(table: Table, hints: Hints) -> Records:
         decimal=hints.decimal,
         missing=hints.missing,
     )
-    is_series = [bool(columns) or not _counts_rows(column) for column in numbers.values.T]
+    is_series = [not _numbers_rows(values) for values in numbers.values.T]
+    if columns or not any(is_series):
+        is_series = [True] * len(is_series)
     columns = [column for column, kept in zip(numbers.columns, is_series, strict=True) if kept]
     if not columns:
         raise InputError(f"{table.name} has no column of numbers. {table.list_columns()}")
@@ -208,5 +212,7 @@ def _may_be_series(table: Table, column: str) -> bool:
     return not (is_typed_otherwise or is_label or _ANNOTATION.search(column))
 
 
-def _counts_rows(values: Floats) -> bool:
-    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+def _numbers_rows(values: Floats) -> bool:
+    """A count from 0 or 1, or identifiers with more digits than a float holds."""
+    is_count = len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+    return bool(is_count or (np.abs(values) >= 2**53).all())

@@ -60,7 +60,7 @@ def _read_day(text: str, format: str) -> date | None:
     if format == "%Y%m%d" and len(text) != len("20240131"):
         return None
     try:
-        return datetime.strptime(text, format).date()  # noqa: DTZ007
+        return datetime.strptime(re.sub(r"Sept\b", "Sep", text), format).date()  # noqa: DTZ007
     except ValueError:
         return None
 

@@ -27,6 +27,7 @@ class Stamps:
     offset: Seconds | None  # per row: east of UTC, where the table says
     # Cells for more wall-clock times, each given with a row whose offset it shares.
     spell: Callable[[Seconds, Places], dict[str, object]]
+    has_clock: bool = True
 
 
 def read_stamps(table: Table, column: str, day_first: bool | None) -> Stamps:
@@ -155,4 +156,4 @@ def _read_spelled(
         pieces = zip(dates, _spell_clocks(clock, examples), codes[rows].tolist(), strict=True)
         return {column: [spelled[day] + joint + clock + zones[p] for day, clock, p in pieces]}
 
-    return Stamps(wall[codes], offset, spell)
+    return Stamps(wall[codes], offset, spell, has_clock=any(clocks))

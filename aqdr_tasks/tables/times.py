@@ -87,7 +87,11 @@ def _read_columns(
             f"{table.name} has no time column. Name one 'time'. {table.list_columns()}"
         )
 
-    if clock is None or clock in columns or (stamps.wall % SECONDS_PER_DAY).any():
+    if (stamps.wall % SECONDS_PER_DAY).any():
+        return columns, stamps
+    if clock is None or clock in columns:
+        if not stamps.has_clock or len(np.unique(stamps.wall)) > 2:
+            raise InputError(f"{table.name} has dates but no hours. Give hourly values.")
         return columns, stamps
     seconds, spell_clocks = read_clocks(table, clock)
 
@@ -128,7 +132,7 @@ def _read_split_days(table: Table, *columns: str) -> Stamps:
         numbers = zip(columns, (days.year, days.month, days.day), widths, strict=True)
         return {column: part.astype(str).str.zfill(width) for column, part, width in numbers}
 
-    return Stamps(np.array(days, "M8[s]").astype(np.int64)[day_codes], None, spell)
+    return Stamps(np.array(days, "M8[s]").astype(np.int64)[day_codes], None, spell, has_clock=False)
 
 
 def _zone_in_heading(column: str) -> int | None:
@@ -170,8 +174,6 @@ def _count_hours(table: Table, columns: tuple[str, ...], instants: Seconds) -> P
 
     listed = np.flatnonzero(np.bincount(hour))
     steps = np.diff(listed)
-    if len(steps) > 1 and not (steps % 24).any():
-        raise InputError(f"{table.name} has one time a day at most. Give hourly values.")
     if len(steps) > 2 and steps.max() >= _STRAY_HOURS > np.median(steps):
         strays, rest = sorted(np.split(listed, [steps.argmax() + 1]), key=len)
         if len(strays) == 1 or len(strays) <= min(24, len(rest) / 10):

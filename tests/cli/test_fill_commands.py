@@ -1,11 +1,13 @@
 import json
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from aqdr_tasks import read
 from aqdr_tasks.cli import main
 
 
@@ -33,6 +35,14 @@ def week(tmp_path):
     return "week.csv"
 
 
+@pytest.fixture
+def tidy(week, tmp_path):
+    rows = pd.read_csv(tmp_path / week).drop(columns="Tap Mun temperature").melt("time")
+    rows[["station", "variable"]] = rows["variable"].str.rsplit(n=1, expand=True)
+    rows.to_csv(tmp_path / "tidy.csv", index=False)
+    return "tidy.csv"
+
+
 def test_a_text_file_keeps_its_spelling(aqdr, tmp_path):
     (tmp_path / "in.csv").write_text(
         "Zeit;site;NO2;note\n13.01.2024 23:00;001;1.000,50;=1+1\n14.01.2024 01:00;001;2,0;\n"
@@ -46,6 +56,15 @@ def test_a_text_file_keeps_its_spelling(aqdr, tmp_path):
         ["14.01.2024 01:00", "001", "2,0", "", "measured"],
     ]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]
+
+
+def test_a_typed_format_gets_numbers_but_labels_stay_text(aqdr, tmp_path):
+    (tmp_path / "in.csv").write_text(
+        "date,hour,station,id,a\n2024-01-13,1,7,007,1.50\n2024-01-13,3,7,008,2.5\n"
+    )
+    assert aqdr("fill", "in.csv", "-o", "out.parquet", "--method", "linear")[0] == 0
+    first = pd.read_parquet("out.parquet").iloc[0, :5]
+    assert first.tolist() == ["2024-01-13", 1, "7", "007", 1.5]
 
 
 def test_estimates_stay_estimates_through_every_format(aqdr, week):
@@ -98,12 +117,23 @@ def test_evaluate_scores_pollutants_by_method_and_gap(aqdr, week):
     assert f"{single['relative_error']:.3f}" in aqdr(*call)[1]
 
 
-def test_evaluate_reads_the_stored_data(aqdr, week):
+def test_evaluate_reads_the_stored_data(aqdr, tidy):
     assert aqdr("evaluate")[0] == 2
-    tidy = pd.read_csv(week).drop(columns="Tap Mun temperature").melt("time")
-    tidy[["station", "variable"]] = tidy["variable"].str.rsplit(n=1, expand=True)
-    tidy.to_csv("tidy.csv", index=False)
-    assert aqdr("import", "tidy.csv", "--method", "linear")[0] == 0
+    assert aqdr("import", tidy, "--method", "linear")[0] == 0
     code, printed, _ = aqdr("evaluate", "--method", "linear", "--json", "--end", "2024-01-18")
     assert code == 0
     assert {row["variable"] for row in json.loads(printed)} == {"all", "NO2", "O3"}
+
+
+@pytest.mark.parametrize("shape", ["--long", "--wide"])
+def test_an_export_comes_back_with_its_estimates_still_estimates(aqdr, tidy, shape):
+    def measured(data_dir):
+        rows = read(data_dir, measured_only=True)
+        return rows[["station", "pollutant", "hour_end", "value"]]
+
+    assert aqdr("import", tidy, "--method", "linear")[0] == 0
+    assert aqdr("export", shape, "-o", "export.csv")[0] == 0
+    assert aqdr("fill", "export.csv", "-o", "filled.csv", "--method", "linear")[0] == 0
+    assert aqdr("import", "filled.csv", "--data-dir", "second", "--method", "linear")[0] == 0
+    assert "imputed" in Path("export.csv").read_text()
+    pd.testing.assert_frame_equal(measured("second"), measured("data"))

@@ -95,6 +95,12 @@ def test_an_index_and_labels_of_any_type_come_back():
     assert fill(given, "linear").index.freq == "h"
 
 
+def test_dates_and_times_as_objects_stay_objects():
+    times = pd.date_range("2024-01-13 23:00", periods=3, freq="h")
+    whole = pd.DataFrame({"date": times.date, "time": times.time, "a": 5.0})
+    assert_frame_equal(fill(whole.drop(1), "linear")[whole.columns], whole)
+
+
 def test_two_levels_of_columns_come_back():
     tidy = with_gaps(network())
     given = tidy.pivot(index="time", columns=["station", "variable"], values="value")

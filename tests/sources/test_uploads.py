@@ -153,6 +153,11 @@ def test_an_estimate_is_no_measurement_and_withdraws_none(header, mark):
     assert list(found.values()) == [(None, Origin.TABLE_BLANK)]
 
 
+def test_an_exports_weather_is_not_taken_for_hkos():
+    found = readings("date,site,no2,pressure\n2024-02-01 01:00,Sha Tin,4,1012\n")
+    assert list(found) == [("Sha Tin", "NO2", "2024-02-01 02")]
+
+
 def test_an_unknown_station_fails_nothing_else():
     parsed = parse(TIDY + "2024-02-01 01:00,Atlantis,NO2,4\n")
     assert parsed.unknown_stations == {"Atlantis"}
