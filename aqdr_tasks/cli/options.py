@@ -17,9 +17,12 @@ def read_day(text: str) -> date:
 
 def read_time(text: str) -> datetime:
     try:
-        return datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text)
     except ValueError:
         raise BadParameter(f"{text!r} is not a time like 2026-09-17T12:35+08:00.") from None
+    if not 1983 <= moment.year < 2150:
+        raise BadParameter(f"the year {moment.year} must be a slip.")
+    return moment
 
 
 def clock(at: datetime | None = None) -> datetime:

@@ -13,6 +13,10 @@ class UnreachableError(AqdrError):
     """A service gave no usable answer."""
 
 
+class NotFoundError(UnreachableError):
+    """A service has nothing at an address."""
+
+
 class StoreError(AqdrError):
     """The data directory cannot be read or written."""
 

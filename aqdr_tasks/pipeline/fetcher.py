@@ -6,7 +6,7 @@ from datetime import date, datetime
 from zipfile import is_zipfile
 
 from aqdr_tasks.model.documents import Document, Source
-from aqdr_tasks.model.errors import UnreachableError
+from aqdr_tasks.model.errors import NotFoundError, UnreachableError
 from aqdr_tasks.model.feeds import Feed
 from aqdr_tasks.model.hours import wall_clock
 from aqdr_tasks.pipeline import intake
@@ -37,7 +37,11 @@ class Fetcher:
                 continue
             for holding in self._archive.holdings(feed, address, min(wanted), max(wanted)):
                 if holding.days & wanted and not (bundled_only and holding.snapshots):
-                    self._take_in(holding)
+                    try:
+                        self._take_in(holding)
+                    except NotFoundError:  # it must not bar the way to later months
+                        log.warning("The archive lists %s but does not have it.", holding.name)
+                        continue
                     wanted -= holding.days
                     count += 1
         return count

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from aqdr_tasks.model.documents import Document
+from aqdr_tasks.model.documents import Document, Source
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.hours import day_of
 from aqdr_tasks.model.readings import Parsed, join_readings
@@ -29,6 +29,12 @@ def parse_leniently(document: Document) -> Parsed:
         parsed = parse_document(document)
     except InputError as error:
         return Parsed(join_readings([]), problems=(str(error),))
+    except Exception as error:
+        if document.source is not Source.LIVE:
+            raise
+        # Our own bug must not stop the other feeds. `aqdr rebuild` replays this once it is mended.
+        problem = f"{document.name} broke its parser: {error!r}."
+        return Parsed(join_readings([]), problems=(problem,))
     if len(parsed.readings) or parsed.problems:
         return parsed
     return replace(parsed, problems=(f"{document.name} holds no reading from a known station.",))

@@ -58,15 +58,20 @@ class _Rebuilder:
     def _parse_new(self, files: dict[str, str]) -> None:
         new = [key for key, version in files.items() if self._parsed.get(key) != version]
         batch: list[NDArray[np.void]] = []
+        faulty = 0
         for done, key in enumerate(new, 1):
             for document in self._store.raw.read(key):
                 if not self._store.has_data:
                     self._store.claim(simulated=document.is_simulated)
-                batch.append(parse_leniently(document).readings)
+                parsed = parse_leniently(document)
+                batch.append(parsed.readings)
+                faulty += bool(parsed.problems)
             if done == len(new) or sum(map(len, batch)) > _READINGS_PER_MERGE:
                 self._fresh.merge(join_readings(batch))
                 batch = []
                 log.info("Parsed %d of %d raw files", done, len(new))
+        if faulty:
+            log.warning("%d raw documents cannot be read, in whole or in part.", faulty)
         self._parsed |= files
 
     def _replace(self, key: SheetKey, expected: str | None, *, keep_stored: bool) -> None:

@@ -7,7 +7,7 @@ from aqdr_tasks.model.errors import AqdrError
 from aqdr_tasks.model.feeds import EPD
 from aqdr_tasks.model.hours import hong_kong_day
 from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.pipeline.capture import FeedState, capture
+from aqdr_tasks.pipeline.capture import FeedOutcome, FeedState, capture
 from aqdr_tasks.pipeline.intake import finish_intake
 from aqdr_tasks.pipeline.publish import Published, publish
 from aqdr_tasks.pipeline.repair import repair_holes
@@ -17,21 +17,29 @@ log = logging.getLogger(__name__)
 
 
 def run(settings: Settings, now: datetime) -> Published:
-    """Capture, repair, recover and publish. A failure of EPD is raised after the rest is done."""
-    outcomes = {outcome.feed: outcome for outcome in capture(settings, now)}
-    epd = outcomes.pop(EPD.name)
-    if down := [feed for feed, outcome in outcomes.items() if outcome.state is not FeedState.OK]:
-        log.warning("Going on without the newest HKO weather (%s).", ", ".join(down))
-    finish_intake(settings)
-    repair_holes(settings, now)
-
-    if epd.state is not FeedState.OK:
+    """Capture, repair, recover and publish. Whatever fails, what did arrive is published."""
+    try:
+        outcomes = capture(settings, now)
+        finish_intake(settings)
+        repair_holes(settings, now)
+        _judge(outcomes, settings, now)
+    except AqdrError:
         publish(settings)
+        raise
+    today = hong_kong_day(now)
+    return publish(settings, redo=(today, today))
+
+
+def _judge(outcomes: list[FeedOutcome], settings: Settings, now: datetime) -> None:
+    """Only EPD's failure fails the run."""
+    by_feed = {outcome.feed: outcome for outcome in outcomes}
+    epd = by_feed.pop(EPD.name)
+    if down := [feed for feed, outcome in by_feed.items() if outcome.state is not FeedState.OK]:
+        log.warning("Going on without the newest HKO weather (%s).", ", ".join(down))
+    if epd.state is not FeedState.OK:
         raise AqdrError(
             f"The EPD feed is {epd.state}. {epd.detail}\n"
             "Published data is intact, and any run in the next 23 hours recovers this hour."
         )
     if epd.newest is None or is_stale(epd.newest, now, settings):
         log.warning("The EPD feed is stale: its newest number is of %s.", epd.newest or "no hour")
-    today = hong_kong_day(now)
-    return publish(settings, redo=(today, today))

@@ -10,6 +10,8 @@ MAX_MEMBERS = 100_000  # a month of one HKO feed is about 4,500
 MAX_MEMBER_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000  # a month of EPD documents is about 75 MB
 
+_SPREADSHEET_PARTS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/", b"mimetype")
+_FIRST_NAME_OFFSET = 30
 _READABLE = (".xml", ".csv", ".tsv", ".xlsx", ".parquet")
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -23,8 +25,8 @@ _DAMAGE = (
 
 def is_bundle(body: bytes) -> bool:
     """A zip file, other than a spreadsheet."""
-    is_spreadsheet = b"xl/workbook." in body[-65536:] or b"opendocument" in body[:100]
-    return body.startswith(b"PK") and body[2:4] in (b"\3\4", b"\5\6") and not is_spreadsheet
+    is_zip = body.startswith((b"PK\3\4", b"PK\5\6"))
+    return is_zip and not body.startswith(_SPREADSHEET_PARTS, _FIRST_NAME_OFFSET)
 
 
 class Bundle:

@@ -16,6 +16,7 @@ from aqdr_tasks.sources.epd import parse_epd
 from aqdr_tasks.sources.hko import parse_hko, split_feed
 
 MAX_FEED_BYTES = 5_000_000  # EPD's document is about 100 kB, and HKO's about 1 kB
+MAX_HKO_LINES = 3_000_000  # a year of temperature snapshots is about 2 million
 CLOCK_SKEW = np.timedelta64(5, "m")
 STALE_AFTER = 3 * DAY  # the archive has filed snapshots ten months old under new times
 
@@ -70,6 +71,8 @@ def _parse_file(document: Document, horizon: np.datetime64) -> Parsed:
         return _parse_feed(name, body, horizon)
     opening = body[:4000].replace(b"\0", b"").lower()  # UTF-16 pads ASCII with zeros
     if _HKO_HEADING.search(opening):
+        if max(body.count(b"\n"), body.count(b"\r")) > MAX_HKO_LINES:
+            raise InputError(f"{name} has more than {MAX_HKO_LINES:,} lines. Split it.")
         return parse_hko(name, read_rows(name, body))
     return parse_table(
         name,
@@ -98,7 +101,7 @@ def _parse_bundle(document: Document, horizon: np.datetime64) -> Parsed:
             continue
         readings.append(parsed.readings)
         unknown |= parsed.unknown_stations
-        problems += parsed.problems
+        problems += parsed.problems[:1]
     return Parsed(join_readings(readings), frozenset(unknown), tuple(problems))
 
 

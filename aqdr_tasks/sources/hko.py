@@ -18,6 +18,7 @@ from aqdr_tasks.sources.numbers import read_number
 
 KMH_PER_MS = 3.6
 _HEADER_SEARCH_ROWS = 20
+_MOST_BAD_ROWS = 1000
 _EPOCH = datetime.fromisoformat("1970-01-01")
 # The feed uses eight points; the sixteen-point names cost nothing to accept.
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
@@ -65,6 +66,10 @@ def parse_hko(name: str, rows: list[list[str]]) -> Parsed:
         except ValueError as error:
             if row != rows[header_line - 1] and "".join(row).strip():
                 problems.append(f"{name}, line {line}: {error}.")
+            if len(problems) > _MOST_BAD_ROWS:
+                raise InputError(
+                    f"{problems[0]} Over {_MOST_BAD_ROWS} more rows are bad."
+                ) from None
             continue
         if packed:
             cells.append(packed)

@@ -11,7 +11,7 @@ from requests.adapters import HTTPAdapter, Retry
 
 from aqdr_tasks.model.addresses import redact
 from aqdr_tasks.model.documents import SIMULATED_MARK
-from aqdr_tasks.model.errors import UnreachableError
+from aqdr_tasks.model.errors import NotFoundError, UnreachableError
 from aqdr_tasks.model.settings import Settings
 from aqdr_tasks.model.version import CODE_VERSION
 
@@ -55,11 +55,14 @@ class Client:
                 address, params=query, timeout=self._timeout, verify=self._verify, stream=True
             ) as response:
                 if response.status_code != requests.codes.ok:
-                    raise UnreachableError(f"it answered HTTP {response.status_code}")
+                    is_absent = response.status_code == requests.codes.not_found
+                    kind = NotFoundError if is_absent else UnreachableError
+                    raise kind(f"it answered HTTP {response.status_code}")
                 body = self._read(response, max_bytes)
         except (OSError, urllib3.exceptions.HTTPError, UnreachableError) as error:
+            kind = type(error) if isinstance(error, UnreachableError) else UnreachableError
             # Not chained: the libraries' messages quote the address, secrets and all.
-            raise UnreachableError(f"Cannot fetch {redact(address)}: {_cause(error)}.") from None
+            raise kind(f"Cannot fetch {redact(address)}: {_cause(error)}.") from None
         return Reply(body, "X-Simulated-Data" in response.headers or SIMULATED_MARK in body)
 
     def _read(self, response: requests.Response, max_bytes: int) -> bytes:

@@ -78,6 +78,21 @@ def test_a_backfill_carries_on_after_a_failure(tmp_path, fault):
         assert_measured_is_the_truth(settings, server.network)
 
 
+def test_a_listed_bundle_that_is_gone_does_not_stop_the_rest(tmp_path, monkeypatch, caplog):
+    first, last, now = date(2026, 9, 1), date(2026, 9, 2), hkt("2026-09-05T09:00")
+    with simulated(first, last, now, tmp_path) as (server, settings):
+        download = server._download
+
+        def without_pressure(folder, period):
+            return download("gone" if "pressure" in folder else folder, period)
+
+        monkeypatch.setattr(server, "_download", without_pressure)
+        backfill(settings, first, last, now)
+        assert_measured_is_the_truth(settings, server.network)
+    assert "no pressure data" in caplog.text
+    assert published(settings, "weather").humidity_pct.notna().all()
+
+
 def test_new_settings_reopen_only_the_range_asked_for(tmp_path):
     first, last, now = date(2026, 8, 30), date(2026, 9, 2), hkt("2026-09-05T09:00")
     with simulated(first, last, now, tmp_path) as (server, settings):

@@ -12,15 +12,25 @@ from aqdr_tasks.model.errors import DamagedError, StoreError
 from aqdr_tasks.model.settings import load_settings
 from aqdr_tasks.pipeline import months
 from aqdr_tasks.pipeline.capture import capture
+from aqdr_tasks.pipeline.imports import import_files
 from aqdr_tasks.pipeline.intake import finish_intake
 from aqdr_tasks.pipeline.publish import publish
 from aqdr_tasks.pipeline.rebuild import rebuild
 from aqdr_tasks.pipeline.run import run
 from aqdr_tasks.pipeline.status import check_status
-from aqdr_tasks.sources import epd
+from aqdr_tasks.sources import documents, epd
 from aqdr_tasks.store import open_store
 from benchmarks.faults import disturb
-from tests.support import HOUR, assert_same_tables, epd_day, files_under, hkt, published, row_at
+from tests.support import (
+    HOUR,
+    assert_same_tables,
+    epd_day,
+    files_under,
+    hko_csv,
+    hkt,
+    published,
+    row_at,
+)
 
 NOON = hkt("2026-09-01T12:00")  # its document straddles two months
 XML = "24pc_Eng.xml"
@@ -111,6 +121,30 @@ def test_a_damaged_sheet_is_named_and_rebuilt_from_the_raw_store(store_at):
     rebuild(settings)
     run(settings, NOON)
     assert_same_tables(settings, calm)
+
+
+def test_old_damage_does_not_hold_back_the_newest_hour(store_at, feeds, tmp_path):
+    settings, old = store_at("data"), tmp_path / "old.xml"
+    old.write_bytes(epd_day(hkt("2020-05-05T12:00")))
+    Path(settings.data_dir, "observations/pollutants/2020-05.parquet").write_bytes(b"ruined")
+    with pytest.raises(DamagedError):
+        import_files(settings, [old], NOON)
+    feeds.files[XML] = epd_day(NOON + HOUR)
+    with pytest.raises(DamagedError):
+        run(settings, NOON + HOUR)
+    assert published(settings).hour_end.max() == NOON + HOUR
+    rebuild(settings)
+    assert published(settings).hour_end.min() == hkt("2020-05-04T13:00")
+
+
+def test_a_bug_in_one_parser_stops_no_other_feed(store_at, feeds, monkeypatch):
+    feeds.files["latest_10min_wind.csv"] = hko_csv("wind", "202609011200,Kai Tak,East,18,27")
+    with monkeypatch.context() as patch:
+        patch.setattr(documents, "parse_hko", lambda *_: 1 / 0)
+        settings = store_at("data")
+    assert (len(published(settings)), len(published(settings, "weather"))) == (72, 0)
+    rebuild(settings)
+    assert len(published(settings, "weather")) == 18
 
 
 def test_the_raw_store_alone_is_enough(store_at):

@@ -1,6 +1,7 @@
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -54,6 +55,14 @@ def test_a_resaved_hko_file_is_recognised_under_any_name():
     resaved = "Weather\n\n" + text.replace(",", ";").replace("26.6", "26,6").upper()
     assert by_name(parse(resaved.encode("utf-16"), "copy.txt")) == by_name(parse(text.encode()))
     assert len(by_name(parse(text.encode()))) == 1
+
+
+def test_a_workbook_is_a_table_and_a_zip_of_one_is_a_bundle(tmp_path):
+    row = {"DATE": "16/7/2024", "HOUR": 24, "STATION": "CENTRAL", "CO": 56}
+    pd.DataFrame([row]).to_excel(tmp_path / "a.xlsx", index=False, engine="xlsxwriter")
+    workbook = (tmp_path / "a.xlsx").read_bytes()
+    for body in (workbook, zipped({"a.xlsx": workbook})):
+        assert by_name(parse(body, "a.xlsx")) == {("Central", "CO", "2024-07-17T00:00"): 560}
 
 
 @pytest.mark.parametrize(
