@@ -1,10 +1,5 @@
 FROM python:3.11-slim-bookworm
 
-# LightGBM links to libgomp.
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libgomp1 \
-    && rm -rf /var/lib/apt/lists/*
-
 COPY pyproject.toml README.md requirements.txt /tmp/aqdr/
 COPY aqdr_tasks /tmp/aqdr/aqdr_tasks
 RUN pip install --no-cache-dir --constraint /tmp/aqdr/requirements.txt "/tmp/aqdr[cluster]" \

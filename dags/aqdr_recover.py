@@ -26,7 +26,7 @@ from aqdr_wiring.window import HONG_KONG, current_window, every, skip_unless_liv
     default_args={
         "retries": 2,
         "retry_delay": timedelta(minutes=1),
-        "execution_timeout": timedelta(minutes=15),
+        "execution_timeout": timedelta(minutes=30),
         "max_active_tis_per_dag": 1,  # `airflow backfill create` ignores max_active_runs
         "priority_weight": 10,
         "on_failure_callback": notify,

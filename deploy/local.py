@@ -14,6 +14,8 @@ from typing import Annotated
 import typer
 
 from aqdr_tasks import simulator
+from aqdr_tasks.cli.options import DataDir
+from aqdr_tasks.model.addresses import redact
 from aqdr_tasks.model.hours import HKT
 from deploy.api import Api
 from deploy.credentials import ensure_credentials
@@ -54,6 +56,7 @@ def main(
     simulate: Annotated[
         bool, typer.Option("--simulate", help="Use simulated feeds, and ./demo-data.")
     ] = False,
+    data_dir: DataDir = None,
 ) -> None:
     """Run Airflow with the aqdr DAGs until Ctrl-C."""
     port, home = free_port(port), home.resolve()
@@ -63,7 +66,8 @@ def main(
     (home / "passwords.json").touch(mode=0o600)
     (home / "passwords.json").write_text(json.dumps({"admin": password}))
 
-    data_dir = os.environ.get("AQDR_DATA_DIR") or ("demo-data" if simulate else "data")
+    # Simulated data never goes to AQDR_DATA_DIR, which may be waiting for real data.
+    data_dir = data_dir or ("demo-data" if simulate else os.environ.get("AQDR_DATA_DIR") or "data")
     if "://" not in data_dir:
         data_dir = str(Path(data_dir).expanduser().resolve())
     env = os.environ | airflow_settings(home, port, credentials) | {"AQDR_DATA_DIR": data_dir}
@@ -85,7 +89,7 @@ def main(
         typer.echo(
             f"Airflow is at {origin}. Ctrl-C stops it.\n"
             f"Log in as admin, with the AIRFLOW_ADMIN_PASSWORD in {home / 'credentials.env'}.\n"
-            f"{'Simulated data' if simulate else 'Data'} goes to {data_dir}."
+            f"{'Simulated data' if simulate else 'Data'} goes to {redact(data_dir)}."
         )
         while True:
             services.check()

@@ -113,7 +113,7 @@ def live_requests(feeds):
 def test_parsing_imports_no_numerical_library(tmp_path):
     code = (
         "import sys, aqdr_backfill, aqdr_capture, aqdr_recover\n"
-        "heavy = {'aqdr_tasks', 'numpy', 'pandas', 'pyarrow', 'scipy', 'lightgbm'}\n"
+        "heavy = {'aqdr_tasks', 'numpy', 'pandas', 'pyarrow', 'scipy'}\n"
         "sys.exit(sorted(heavy & set(sys.modules)) or None)"
     )
     env = os.environ | {"AIRFLOW_HOME": str(tmp_path)}
