@@ -13,7 +13,7 @@ from aqdr_tasks.tables.headings import HEAD_ROWS, find_header, header_score
 
 log = logging.getLogger(__name__)
 
-SEPARATORS = ",;\t|"
+_SEPARATORS = ",;\t|"
 # Unicode, and what Windows saves in the West, Hong Kong and mainland China.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp950", "gb18030"]
 _HEAD_CHARACTERS = 1_000_000
@@ -46,7 +46,7 @@ def find_separator(text: str) -> str:
         header = find_header(rows)
         return header_score([] if header is None else rows[header])
 
-    return max((s for s in SEPARATORS if s in text[:_HEAD_CHARACTERS]), key=score, default=",")
+    return max((s for s in _SEPARATORS if s in text[:_HEAD_CHARACTERS]), key=score, default=",")
 
 
 def read_rows(name: str, body: bytes) -> list[list[str]]:

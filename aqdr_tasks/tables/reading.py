@@ -1,6 +1,5 @@
 """CSV, Excel and Parquet bytes to a `Table`. The bytes say which, whatever the file is called."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.tables import limits
-from aqdr_tasks.tables.delimited import SEPARATORS, decode, find_separator, split_head
-from aqdr_tasks.tables.headings import DATE_LIKE, HEAD_ROWS, find_header, is_units_row
-from aqdr_tasks.tables.table import Places, Table, first_row
+from aqdr_tasks.tables.delimited import decode, find_separator, split_head
+from aqdr_tasks.tables.headings import HEAD_ROWS, find_header, is_units_row
+from aqdr_tasks.tables.splitting import split_cells
+from aqdr_tasks.tables.table import Places, Table
 from aqdr_tasks.tables.workbooks import is_workbook, read_sheet
 
 
@@ -43,15 +42,13 @@ def _read_parquet(name: str, body: bytes) -> Table:
     try:
         file = pq.ParquetFile(pa.BufferReader(body))
         about, schema = file.metadata, file.schema_arrow
-        groups = map(about.row_group, range(about.num_row_groups))
+        limits.check_shape(name, about.num_rows, about.num_columns)
+        groups = [about.row_group(place) for place in range(about.num_row_groups)]
         size = sum(group.total_byte_size for group in groups)
         limits.check_size(name, size, limits.MAX_PARQUET_BYTES, "bytes once decompressed")
-        values = sum(
-            group.column(place).num_values
-            for group in map(about.row_group, range(about.num_row_groups))
-            for place in range(about.num_columns)
-        )
-        limits.check_size(name, values, limits.MAX_TABLE_CELLS, "cells")
+        chunks = (group.column(place) for group in groups for place in range(about.num_columns))
+        values = sum(chunk.num_values for chunk in chunks)  # more than the cells, if any are lists
+        limits.check_size(name, values, limits.MAX_TABLE_CELLS, "values")
         # A text is stored once however often it is repeated, so measure before spelling it out.
         texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
         stored = pq.ParquetFile(pa.BufferReader(body), read_dictionary=texts).read()
@@ -86,8 +83,8 @@ def _read_workbook(name: str, body: bytes) -> Table:
 
 def _read_text(name: str, body: bytes) -> Table:
     if len(body) > limits.MAX_TABLE_CELLS:  # count before any copy is made
-        cells = body.count(b"\n") + max(map(body.count, SEPARATORS.encode()))
-        limits.check_size(name, cells, limits.MAX_TABLE_CELLS, "cells")
+        limits.check_size(name, body.count(b"\n"), limits.MAX_ROWS, "rows")
+        limits.check_size(name, max(map(body.count, b",;\t")), limits.MAX_TABLE_CELLS, "cells")
     text = decode(name, body)
     separator = find_separator(text)
     head = split_head(text, separator)
@@ -96,62 +93,10 @@ def _read_text(name: str, body: bytes) -> Table:
     named = max((place + 1 for place, cell in enumerate(head[header]) if cell.strip()), default=1)
     widths = Counter(len(row) for row in head[first:] if len(row) >= named and any(row))
     width = max(widths, key=widths.__getitem__, default=len(head[header]))
-    limits.check_size(name, width, limits.MAX_COLUMNS, "columns")
-
-    data = text.encode() + b"\n"
+    data = text.encode()
     del text
-    start = re.match(rb"(?:[^\n]*\n){0,%d}" % first, data).end()  # type: ignore[union-attr]
-    line_count = data.count(b"\n", start)
-    limits.check_size(name, line_count * width, limits.MAX_TABLE_CELLS, "cells")
-    frame, lines = _split_rows(name, data[start:] or b"\n", separator, width, first + 1)
+    frame, lines = split_cells(name, data, separator, width, skip_lines=first)
     return _trim(name, frame, lines, head[: header + 1], separator)
-
-
-def _split_rows(
-    name: str, data: bytes, separator: str, width: int, first_line: int
-) -> tuple[pd.DataFrame, Places]:
-    """Cells as text, and the line on which each row starts."""
-    skipped: list[int] = []
-    ragged: list[pa.csv.InvalidRow] = []
-
-    def on_ragged(row: pa.csv.InvalidRow) -> str:
-        is_note = row.actual_columns == 1 and not re.match(r'\s*"?\d\d', row.text)
-        if (is_note and not DATE_LIKE.search(row.text)) or not row.text.strip(f"{separator} \t"):
-            skipped.append(row.number - 1)
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    names = list(map(str, range(width)))
-    has_quotes = b'"' in data
-    try:
-        cells = pa.csv.read_csv(
-            pa.BufferReader(data),
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
-            pa.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=has_quotes,
-                ignore_empty_lines=False,
-                invalid_row_handler=on_ragged,
-            ),
-            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid:
-        if not ragged:
-            raise InputError(f"{name} has a quote that is never closed, or no line ends.") from None
-        raise InputError(
-            f"{name}, line {first_line + ragged[0].number - 1}: {ragged[0].actual_columns} cells "
-            f"where the other rows have {width}: {ragged[0].text[:60]!r}. Mend or remove it."
-        ) from None
-
-    lines = np.delete(np.arange(cells.num_rows + len(skipped)), skipped) + first_line
-    if has_quotes and cells.num_rows + len(skipped) < data.count(b"\n"):
-        breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in cells.columns)
-        lines += np.cumsum(breaks) - breaks
-        if data.count(b'"') % 2 and np.any(breaks):
-            line = lines[first_row(np.asarray(breaks) > 0)]
-            raise InputError(f"{name}, line {line}: a quote is never closed. Mend or remove it.")
-    return cells.to_pandas(), lines
 
 
 def _locate(name: str, head: Sequence[Sequence[str]]) -> tuple[int, int]:
@@ -179,10 +124,11 @@ def _trim(
     *title, header = top
     names = [cell.strip() for cell in header] + [""] * frame.shape[1]
     columns = [column for _, column in frame.items()]
-    idle = np.arange(len(frame))
+    idle = np.arange(len(frame))  # the rows in which nothing has been seen yet
     for heading, column in zip(names, columns, strict=False):
         if len(idle):
-            idle = idle[_holds_only(column.iloc[idle], heading)]
+            cells = column if len(idle) == len(column) else column.iloc[idle]
+            idle = idle[_holds_only(cells, heading)]
     if len(idle):
         frame = frame.drop(index=idle).reset_index(drop=True)
         lines = np.delete(lines, idle)
