@@ -2,51 +2,60 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
 from aqdr_tasks.model.documents import SIMULATED_MARK
 from aqdr_tasks.model.hours import HKT, HOUR
 from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.model.stations import POLLUTANT_SERIES
+from aqdr_tasks.model.stations import POLLUTANT_SERIES, WEATHER_SERIES, Series
 from aqdr_tasks.pipeline.imports import import_files
+from aqdr_tasks.pipeline.publish import publish
 from aqdr_tasks.pipeline.report import render_report, write_report
 from aqdr_tasks.simulator import Network
 
+LAST_DAY = date(2025, 12, 31)
 NOW = datetime(2026, 1, 1, 0, 30, tzinfo=HKT)
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-# Milliseconds from choosing the next station to the frame after its plot is drawn
-SWITCH = """() => new Promise((done) => {
-  const [start, select] = [performance.now(), document.getElementById("station")];
-  const drawn = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
-  new MutationObserver(drawn).observe(document.getElementById("plot"), { childList: true });
-  select.selectedIndex = (select.selectedIndex + 1) % select.length;
-  select.dispatchEvent(new Event("change"));
-})"""
 
 
 @contextmanager
-def timed(step: str) -> Iterator[None]:
-    start = time.perf_counter()
+def timed(step: str, cpu_clock: Callable[[], float] = time.process_time) -> Iterator[None]:
+    cpu, wall = cpu_clock(), time.perf_counter()
     yield
-    print(f"{step:<40}{time.perf_counter() - start:6.2f} s")
+    wall = time.perf_counter() - wall
+    print(f"{step:<40}{wall:6.2f} s, {cpu_clock() - cpu:.2f} s of CPU")
+
+
+def tidy(values: np.ndarray, ends: np.ndarray, series: tuple[Series, ...]) -> pd.DataFrame:
+    columns = pd.MultiIndex.from_tuples(series, names=["station", "variable"])
+    wide = pd.DataFrame(values, pd.Index(ends, name="time"), columns)
+    return wide.unstack().dropna().rename("value").reset_index()
 
 
 def publish_year(folder: Path) -> Settings:
-    network = Network(date(2025, 1, 1), date(2025, 12, 31))
-    series = pd.MultiIndex.from_tuples(POLLUTANT_SERIES, names=["station", "variable"])
-    wide = pd.DataFrame(network.pollutants(), pd.Index(network.hours + HOUR, name="time"), series)
-    tidy = wide.unstack().dropna().rename("value").reset_index()
+    """Only December, on which the report tests the method, has weather and is filled by `auto`."""
+    year, december = (Network(date(2025, month, 1), LAST_DAY) for month in (1, 12))
+    weather = december.weather(), december.stamps("wind")
+    on_the_hour = weather[1] == weather[1].astype("M8[h]")
+    readings = pd.concat(
+        [
+            tidy(year.pollutants(), year.hours + HOUR, POLLUTANT_SERIES),
+            tidy(weather[0][on_the_hour], weather[1][on_the_hour], WEATHER_SERIES),
+        ]
+    )
     path = folder / "year.csv"
-    path.write_bytes(SIMULATED_MARK + b"\n" + tidy.to_csv(index=False).encode())
-    settings = Settings(data_dir=str(folder / "data"))
-    import_files(settings, [path], NOW)
+    path.write_bytes(SIMULATED_MARK + b"\n" + readings.to_csv(index=False).encode())
+    import_files(Settings(data_dir=str(folder / "data"), method="linear"), [path], NOW)
+    settings = Settings(data_dir=str(folder / "data"), method="auto")
+    publish(settings, redo=(LAST_DAY, LAST_DAY))
     return settings
 
 
@@ -54,12 +63,20 @@ def browse(path: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         page = browser.new_page(offline=True)
-        with timed("Open it, until the plot is drawn"):
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def page_cpu() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(one["value"] for one in metrics if one["name"] == "TaskDuration")
+
+        with timed("Open it, until the plot is drawn", page_cpu):
             page.goto(path.as_uri())
             page.wait_for_selector("#plot .title")
         page.get_by_role("button", name="All").click()
-        median = pd.Series([page.evaluate(SWITCH) for _ in range(9)]).median()
-        print(f"{'Change station, whole year in view':<40}{median / 1000:6.2f} s")
+        with timed("Change station, whole year in view", page_cpu):
+            page.select_option("#station", "Tap Mun")
+            page.wait_for_selector("#plot .title:has-text('Tap Mun')")
 
 
 def main() -> None:

@@ -74,7 +74,7 @@ function dateTicks(first, stop, width) {
 
 /** Round values that span zero, `low` and `high`. */
 function valueTicks(low, high) {
-  const rough = (Math.max(high, 1) - Math.min(low, 0)) / 5;
+  const rough = (Math.max(high, 1) - Math.min(low, 0)) / 7;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((multiple) => power * multiple >= rough);
   const first = Math.floor(Math.min(low, 0) / step);
