@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from aqdr_tasks.model.errors import InputError
+from aqdr_tasks.model.hours import moment_of
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Panel
 from aqdr_tasks.model.settings import Settings, load_settings
@@ -84,7 +85,7 @@ def _period(store: Store, asked: Selection) -> tuple[date, date]:
     months = list(filter(asked.touches, store.published.months("hourly")))
     is_open_ended = asked.first_day == date.min
     if is_open_ended and len(months) > _MONTHS_IN_REACH:
-        asked = replace(asked, first_day=months[-_MONTHS_IN_REACH].item())
+        asked = replace(asked, first_day=moment_of(months[-_MONTHS_IN_REACH]).date())
     days = pc.min_max(read_rows(store, asked, ["date"])["date"]).as_py()
     first, last = days["min"], days["max"]
     if is_open_ended:

@@ -107,10 +107,10 @@ def test_a_few_hours_make_a_page(tmp_path, values):
 
 
 def test_the_default_is_the_newest_year_and_the_limit_five(tmp_path):
-    ends = pd.to_datetime(["2019-01-01T05:00+08:00", "2026-09-01T05:00+08:00"])
-    make_store(tmp_path, tidy(5.0, ends[:1]))
-    settings = make_store(tmp_path, tidy(5.0, ends[1:]))
-    assert "2019" not in text_of(render_report(settings, NOW), "//title")
+    make_store(tmp_path, tidy(5.0, ["2019-01-01T05:00+08:00"]))
+    ends = pd.date_range("2025-06-01T05:00+08:00", "2026-09-01T05:00+08:00", freq="D")
+    settings = make_store(tmp_path, tidy(5.0, ends))
+    assert "2 Sep 2025 to 1 Sep 2026" in text_of(render_report(settings, NOW), "//title")
     with pytest.raises(InputError, match="more than five years"):
         render_report(settings, NOW, date(2019, 1, 1))
 
