@@ -154,21 +154,26 @@ def _recover_in_turn(panel: Panel, settings: Settings, wanted: Mask) -> Estimate
     """Recover the targets as the pipeline does, then the weather with the roles exchanged."""
     usable = ~np.isnan(panel.values).all(axis=0) & ~find_directions(panel)
     exchanged = replace(panel, is_target=~panel.is_target, weights=np.ones_like(panel.weights))
-    turns = ((panel, usable & (panel.is_target | settings.use_weather)), (exchanged, usable))
+    # Blending would double the time of a fill for the weather's sake, with no gain on Beijing's.
+    is_aside = settings.method is Method.AUTO and panel.is_target.any()
+    turns = (
+        (panel, usable & (panel.is_target | settings.use_weather), settings.method),
+        (exchanged, usable, Method.STATESPACE if is_aside else settings.method),
+    )
     band = np.full((3, *wanted.shape), np.nan)
     used = np.full(wanted.shape, -1, np.int8)
     names: list[str] = []
     notes: tuple[str, ...] = ()
-    for cast, is_shown in turns:
+    for cast, is_shown, method in turns:
         is_filled = cast.is_target & is_shown
         if not wanted[:, is_filled].any():
             continue
-        part = recover(cast.columns(is_shown), settings.method, wanted=wanted[:, is_shown])
+        part = recover(cast.columns(is_shown), method, wanted=wanted[:, is_shown])
         names += [name for name in part.method_names if name not in names]
-        method = np.array([*map(names.index, part.method_names), -1], np.int8)[part.method]
+        places = np.array([*map(names.index, part.method_names), -1], np.int8)
         own = is_filled[is_shown]
         band[:, :, is_filled] = [part.value[:, own], part.lower[:, own], part.upper[:, own]]
-        used[:, is_filled] = method[:, own]
+        used[:, is_filled] = places[part.method[:, own]]
         notes += part.notes
     value, lower, upper = band
     return Estimates(value, lower, upper, used, tuple(names), notes)

@@ -1,5 +1,6 @@
 """Write a table as CSV, Excel or Parquet: whole or not at all, and with text kept as text."""
 
+import io
 import os
 from pathlib import Path
 from typing import BinaryIO
@@ -87,7 +88,9 @@ def _write_excel(frame: pd.DataFrame, file: BinaryIO) -> None:
         "nan_inf_to_errors": True,
         "default_date_format": "yyyy-mm-dd hh:mm",
     }
-    with Workbook(file, options) as book:
+    # Zipped in memory, so that a full disk is an OSError here and not an error of the library's.
+    zipped = io.BytesIO()
+    with Workbook(zipped, options) as book:
         sheet = book.add_worksheet()
         # Left to itself, `write` takes "{=...}" for a formula whatever the options say.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
@@ -97,6 +100,7 @@ def _write_excel(frame: pd.DataFrame, file: BinaryIO) -> None:
         columns = [_excel_cells(column) for _, column in frame.items()]
         for row, cells in enumerate(zip(*columns, strict=True), start=1):
             sheet.write_row(row, 0, cells)
+    file.write(zipped.getbuffer())
 
 
 def _excel_cells(column: pd.Series) -> list[object]:
