@@ -50,6 +50,10 @@ class Compose:
         launch = self._services.run if is_one_off else self._services.start
         launch(name, command, self._environment(service, name), cwd=self.home(name))
 
+    def execute(self, service: str, *command: str) -> None:
+        """Run another command with a service's settings, as `docker compose exec` does."""
+        self._services.run(command[0], command, self._environment(service, command[0]))
+
     def wait_until_healthy(self, service: str, name: str | None = None) -> None:
         name = name or service
         kind, *check = map(self._localise, self._definitions[service]["healthcheck"]["test"])

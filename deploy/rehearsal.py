@@ -65,9 +65,9 @@ def main() -> None:
 
         print("Running the same backfill as a command, into a folder.", flush=True)
         by_command = load_settings(data_dir=str(folder / "command"))
-        command = ["aqdr", "backfill", "--start", START, "--end", END]
-        env = os.environ | feeds.environment | {"AQDR_DATA_DIR": by_command.data_dir}
-        services.run("command", command, env)
+        # In the workers' environment, since a BLAS setting of the caller's would change rounding.
+        options = ["--start", START, "--end", END, "--data-dir", by_command.data_dir]
+        compose.execute("worker", "aqdr", "backfill", *options)
         _judge(tasks, bucket, by_command)
     shutil.rmtree(folder)
 
