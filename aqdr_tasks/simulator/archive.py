@@ -4,7 +4,6 @@ Every quirk adds a member and none replaces one, so the archive holds exactly wh
 """
 
 import io
-import warnings
 import zipfile
 from dataclasses import dataclass
 from functools import lru_cache
@@ -115,12 +114,12 @@ def bundle(network: Network, address: str, start: np.datetime64, stop: np.dateti
     files = [(f"{_minute_label(time)}-{feed.file_name}", body) for time, body in members]
     files += [(f"{_minute_label(start)}-data-dictionary.pdf", b"%PDF-1.4\n%%EOF\n"), ("", b"")]
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Duplicate name")
+    with zipfile.ZipFile(buffer, "w") as archive:
         archive.comment = SIMULATED_MARK
         for name, body in sorted(files, key=lambda file: file[0]):
             # A ZipInfo of its own keeps the clock out of the bytes.
             archive.writestr(zipfile.ZipInfo(f"{folder}/{name}"), body, zipfile.ZIP_DEFLATED, 1)
+            archive.NameToInfo.clear()  # or zipfile warns of the name that repeats
     return buffer.getvalue()
 
 
