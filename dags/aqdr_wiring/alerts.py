@@ -17,7 +17,7 @@ class AlertsRaised(AirflowFailException):
 
     def __init__(self, alerts: "list[Alert]") -> None:
         super().__init__("\n".join(f"{a.kind}, {a.subject}: {a.message}" for a in alerts))
-        self.kinds = sorted({str(alert.kind) for alert in alerts})
+        self.kinds = ", ".join(sorted({alert.kind for alert in alerts}))
 
 
 def load_notifier() -> BaseNotifier | None:
@@ -37,7 +37,7 @@ def notify(context: Context) -> None:
     """An `on_failure_callback`. Templates get `alert_kinds` and `alert_text`."""
     if notifier := load_notifier():
         error = context.get("exception")
-        kinds = error.kinds if isinstance(error, AlertsRaised) else ["task_failed"]
+        kinds = error.kinds if isinstance(error, AlertsRaised) else "task_failed"
         text = str(error or "The task was killed, or its worker was lost.")
         extended: Any = {**context, "alert_kinds": kinds, "alert_text": text}
         notifier(extended)

@@ -72,7 +72,7 @@ def notifications(dags, monkeypatch):
 
     monkeypatch.setitem(sys.modules, "pagers", SimpleNamespace(Pager=Pager))
     monkeypatch.setenv("AQDR_NOTIFIER", "pagers.Pager")
-    template = "[{{ alert_kinds | join(' ') }}] {{ alert_text }}"
+    template = "[{{ alert_kinds }}] {{ alert_text }}"
     monkeypatch.setenv("AQDR_NOTIFIER_ARGS", json.dumps({"text": template}))
     return sent
 
