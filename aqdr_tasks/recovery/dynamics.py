@@ -15,6 +15,7 @@ from aqdr_tasks.solvers.statespace_prior import Prior, first_guess
 
 STRETCH_HOURS = 14 * 24  # smoothed at one go, which bounds the memory
 SILENT_HOURS = 24  # this far from any measurement, only the daily cycle is known
+EARLY_STEP_HOURS = 5000  # all but the last step of EM see at most about this many
 TRUST_HOURS = 1500  # the most that a history weighs against the hours around a gap
 REGIME_BANDWIDTH_HOURS = 3
 REGIME_PRIOR_HOURS = 300  # of the whole day's moments, in each regime's
@@ -116,16 +117,24 @@ class Recipe:
         steps = 1 + int((1 - seen.mean()) / 0.15) + (len(seen) < 2 * STRETCH_HOURS)
         return cls(prior, min(steps, 4), regimes)
 
-    def learn(self, track: Track) -> tuple[Dynamics, Track]:
-        """Expectation–maximisation. Also returns the track as last filled."""
+    def learn(self, track: Track, start: Dynamics | None = None) -> tuple[Dynamics, Track]:
+        """Expectation–maximisation, or one step of it from `start`. Also returns the filled track."""
+        start = start or self._early_steps(track)
+        scatter = np.zeros_like(start.moments[0])
+        track = start.follow(track, scatter)
+        return self._maximise(track, scatter, self.regimes), track
+
+    def _early_steps(self, track: Track) -> Dynamics:
         live, filled = track.weights > 0, track.filled.copy()
         filled[live], scatter = first_guess(track.tamed[live])
-        track = replace(track, filled=filled)
-        for _ in range(self.steps):
-            dynamics = self._maximise(track, scatter, 1)
+        dynamics = self._maximise(replace(track, filled=filled), scatter, 1)
+        every = 1 + len(live) // EARLY_STEP_HOURS
+        sample = replace(track, weights=live * (np.arange(len(live)) // 168 % every == 0) * 1.0)
+        for _ in range(self.steps - 1):
             scatter = np.zeros_like(scatter)
-            track = dynamics.follow(track, scatter)
-        return self._maximise(track, scatter, self.regimes), track
+            sample = dynamics.follow(sample, scatter)
+            dynamics = self._maximise(sample, scatter, 1)
+        return dynamics
 
     def _maximise(self, track: Track, scatter: Floats, regimes: int) -> Dynamics:
         rows = track.weighted_rows()

@@ -19,7 +19,7 @@ MOST_STEPS = 3500
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.5
 INPUT_NOISE = 0.2  # standard deviations; cells of one gap are alike, and would be learned by heart
-HUBER = 2.0
+HUBER = 0.7  # posterior deviations; between the best for squared and for absolute error
 
 
 @dataclass(frozen=True)

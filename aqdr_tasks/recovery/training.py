@@ -1,7 +1,8 @@
 """Fitting: hide measurements, fill them as if they were lost, and learn from the errors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,7 @@ from aqdr_tasks.model.panel import Mask, Panel
 from aqdr_tasks.recovery import masks
 from aqdr_tasks.recovery.calendar import WINDOW_DAYS
 from aqdr_tasks.recovery.drafting import draft_rows, draft_track
-from aqdr_tasks.recovery.dynamics import Recipe, Track
+from aqdr_tasks.recovery.dynamics import EARLY_STEP_HOURS, Dynamics, Recipe, Track
 from aqdr_tasks.recovery.encoding import Encoder
 from aqdr_tasks.recovery.features import Relations
 from aqdr_tasks.recovery.fitted import Blend, GroupModel
@@ -42,7 +43,10 @@ def train(panel: Panel, blend: bool, for_later: bool) -> tuple[GroupModel, Track
     recipe = Recipe.choose(track, encoder, REGIMES if blend else 1)
     dynamics, track = recipe.learn(track)
 
-    practice = Draft.joined(list(_practise(panel, encoder, recipe, blend, for_later, rng)))
+    # Where EM is slow and the record long, practice starts from what has seen the hidden cells.
+    start = dynamics if recipe.steps > 1 and dynamics.hours_seen > EARLY_STEP_HOURS else None
+    learn = partial(recipe.learn, start=start)
+    practice = Draft.joined(list(_practise(panel, encoder, learn, blend, for_later, rng)))
     targets = panel.values[:, panel.is_target]
     truth = targets[practice.rows, practice.columns]
     learned = None
@@ -75,7 +79,7 @@ def _learn_blend(
 def _practise(
     panel: Panel,
     encoder: Encoder,
-    recipe: Recipe,
+    learn: Callable[[Track], tuple[Dynamics, Track]],
     blend: bool,
     for_later: bool,
     rng: np.random.Generator,
@@ -96,7 +100,7 @@ def _practise(
         hidden &= measured
         hidden.flat[rng.choice(np.flatnonzero(measured))] = True  # a tiny panel needs a cell too
         shown = replace(panel, values=np.where(hidden, np.nan, panel.values))
-        dynamics, track = recipe.learn(Track.of(shown, encoder))
+        dynamics, track = learn(Track.of(shown, encoder))
         relations = Relations(encoder, dynamics)
         wanted = _thinned(hidden[:, panel.is_target], sought, rng)
         if for_later:

@@ -1,0 +1,1 @@
+"""The figures of docs/accuracy.md. Each module is one command."""
