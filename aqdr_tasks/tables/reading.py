@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import time, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -77,8 +78,18 @@ def _read_workbook(name: str, body: bytes) -> Table:
     for place, cells in frame.items():
         if pd.api.types.infer_dtype(cells) == "date":  # midnight comes as a date among datetimes
             frame[place] = cells.astype("M8[us]")
+        elif not {time, timedelta}.isdisjoint(map(type, cells)):
+            frame[place] = cells.map(_spell_time_of_day)
     lines = np.arange(len(frame)) + first + 1
     return _trim(name, frame, lines, head[: header + 1], separator=None)
+
+
+def _spell_time_of_day(cell: object) -> object:
+    """A sheet holds 23:00 as a time, but 24:00 as a duration."""
+    if isinstance(cell, timedelta):
+        minutes = round(cell.total_seconds() / 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:00"
+    return str(cell) if isinstance(cell, time) else cell
 
 
 def _read_text(name: str, body: bytes) -> Table:

@@ -83,6 +83,18 @@ def test_every_way_of_saving_gives_the_same_records(form):
     assert records.times.hour.tolist() == [0, 1, 2]
 
 
+def test_a_sheet_can_hold_hour_24():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["date", "time", "NO2"])
+        for row, (hour, style) in enumerate([(23, "h:mm"), (24, "[h]:mm:ss")], start=1):
+            sheet.write_row(row, 0, ["2024-01-13", None, 5])
+            sheet.write(row, 1, hour / 24, book.add_format({"num_format": style}))
+    times = records_of(file.getvalue()).times
+    assert (times.start, times.hour.tolist()) == (np.datetime64("2024-01-13T23"), [0, 1])
+
+
 def test_utf8_is_never_taken_for_another_encoding():
     text = "time,station,NO2\n" + "2024-01-13 01:00,沙田,1\n" * 40
     assert read_rows("in.csv", text.encode())[1][1] == "沙田"
