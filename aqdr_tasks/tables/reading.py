@@ -18,6 +18,13 @@ from aqdr_tasks.tables.splitting import split_cells
 from aqdr_tasks.tables.table import Places, Table
 from aqdr_tasks.tables.workbooks import is_workbook, read_sheet
 
+_PARQUET = b"PAR1"
+
+
+def is_packed(body: bytes) -> bool:
+    """Whether a table's text would be hidden from a search of its bytes."""
+    return body.startswith(_PARQUET) or is_workbook(body)
+
 
 def read_file(path: Path) -> Table:
     try:
@@ -30,7 +37,7 @@ def read_file(path: Path) -> Table:
 
 def read_table(name: str, body: bytes) -> Table:
     limits.check_size(name, len(body), limits.MAX_FILE_BYTES, "bytes")
-    if body.startswith(b"PAR1"):
+    if body.startswith(_PARQUET):
         return _read_parquet(name, body)
     if is_workbook(body):
         return _read_workbook(name, body)

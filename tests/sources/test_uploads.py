@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.readings import RANKS_PER_ORIGIN, Origin
 from aqdr_tasks.model.stations import SERIES
-from aqdr_tasks.sources.uploads import parse_table
+from aqdr_tasks.sources.uploads import is_simulated, parse_table
 
 REMARKS = "\ufeffRemarks:\n1. All Pollutant unit in μg/m3 except CO which is in 10μg/m3\n\n"
 EPIC = f"""{REMARKS}DATE,HOUR,STATION,NOX,FSP,CO
@@ -156,6 +156,15 @@ def test_an_estimate_is_no_measurement_and_withdraws_none(header, mark):
 def test_an_exports_weather_is_not_taken_for_hkos():
     found = readings("date,site,no2,pressure\n2024-02-01 01:00,Sha Tin,4,1012\n")
     assert list(found) == [("Sha Tin", "NO2", "2024-02-01 02")]
+
+
+@pytest.mark.parametrize("note", ["aqdr simulated data", "no"])
+def test_the_mark_of_simulated_data_is_found_in_every_format(note):
+    frame = pd.read_csv(io.StringIO(TIDY)).assign(simulated=note)
+    text = frame.to_csv(index=False)
+    packed = frame.to_parquet(compression="zstd", write_statistics=False)
+    for body in (text.encode(), excel_of(text), packed):
+        assert is_simulated("in", body) == (note != "no")
 
 
 def test_an_unknown_station_fails_nothing_else():
