@@ -39,3 +39,5 @@ def main() -> None:
     except (AqdrError, OSError) as error:
         print(f"aqdr: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        sys.exit("aqdr: Out of memory. Free some, or work on a smaller file or range.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from aqdr_tasks.model.documents import SIMULATED_MARK, Document, Source
+from aqdr_tasks.model.documents import Document, Source
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.hours import wall_clock
 from aqdr_tasks.model.readings import UNDATED
@@ -14,11 +14,11 @@ from aqdr_tasks.pipeline import intake
 from aqdr_tasks.pipeline.publish import Published, publish
 from aqdr_tasks.sources.bundles import is_bundle
 from aqdr_tasks.sources.documents import parse_document
+from aqdr_tasks.sources.uploads import is_simulated
 from aqdr_tasks.store import Store, open_store
+from aqdr_tasks.tables.limits import MAX_FILE_BYTES, check_size
 
 log = logging.getLogger(__name__)
-
-MAX_FILE_BYTES = 500_000_000
 
 
 def import_files(
@@ -45,7 +45,7 @@ def import_files(
                 path.name,
                 body,
                 received=wall_clock(now),
-                is_simulated=SIMULATED_MARK in body,
+                is_simulated=is_simulated(path.name, body),
                 validated=validated,
                 hour_start=hour_start,
                 issued=max(UNDATED, min(wall_clock(issued or saved), wall_clock(now))),
@@ -66,8 +66,7 @@ def import_files(
 def _read(path: Path) -> tuple[bytes, datetime]:
     try:
         status = path.stat()
-        if status.st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Split it.")
+        check_size(str(path), status.st_size, MAX_FILE_BYTES, "bytes")
         return path.read_bytes(), datetime.fromtimestamp(status.st_mtime, UTC)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None

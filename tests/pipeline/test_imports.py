@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from aqdr_tasks.model.settings import load_settings
+from aqdr_tasks.store import open_store
 from tests.support import HOUR, epd_day, hkt, made_up_no2, published, row_at, zipped
 
 MIDNIGHT = hkt("2026-09-17T00:00")
@@ -84,6 +85,16 @@ def test_a_saved_simulated_document_cannot_enter_a_real_store(take_in):
     result = take_in({"sim.xml": epd_day(MIDNIGHT) + b"<!-- aqdr simulated data -->"})
     assert (result.code, "never mix" in result.err) == (2, True)
     assert len(published(load_settings())) == 24
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_an_export_of_simulated_data_is_still_simulated(aqdr, take_in, tmp_path, suffix):
+    take_in({"sim.xml": epd_day(MIDNIGHT) + b"<!-- aqdr simulated data -->"})
+    export, other = tmp_path / f"export.{suffix}", tmp_path / "other"
+    assert (
+        aqdr("export", "-o", export).code == aqdr("import", export, "--data-dir", other).code == 0
+    )
+    assert open_store(load_settings(data_dir=str(other))).is_simulated
 
 
 def test_the_real_2017_exports_are_published_exactly(aqdr, take_in, real_data):
