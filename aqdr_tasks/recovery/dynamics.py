@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from aqdr_tasks.model.panel import Floats, Panel
+from aqdr_tasks.model.panel import Floats, Mask, Panel
 from aqdr_tasks.recovery.encoding import Encoder, hours_of_day
 from aqdr_tasks.solvers.problem import Indices
 from aqdr_tasks.solvers.statespace import LAGS, Autoregression, Posterior, lagged, smooth
@@ -51,6 +51,10 @@ class Track:
         )
         return type(self)(self.start + np.timedelta64(rows.start, "h"), *(a[rows] for a in arrays))
 
+    def only(self, rows: Mask) -> Self:
+        """With all other hours taken for silent, so that they cost nothing."""
+        return replace(self, weights=self.weights * rows)
+
     def posterior(
         self, processes: list[Autoregression], scatter: Floats | None = None
     ) -> Posterior:
@@ -80,8 +84,10 @@ class Dynamics:
 
     def follow(self, track: Track, scatter: Floats | None = None) -> Track:
         """The E step: fill the gaps, and weigh each hour as if its noise followed Student's t."""
-        filled, surprise = np.empty_like(track.filled), np.ones(len(track.hours))
+        filled, surprise = np.nan_to_num(track.tamed), np.ones(len(track.hours))
         for rows in stretches(len(filled)):
+            if not track.weights[rows].any():
+                continue
             filled[rows] = track[rows].posterior([self.overall], scatter).mean
             innovations = lagged(filled[rows]) @ self.overall.whitener.T
             unseen = np.isnan(
@@ -117,24 +123,20 @@ class Recipe:
         steps = 1 + int((1 - seen.mean()) / 0.15) + (len(seen) < 2 * STRETCH_HOURS)
         return cls(prior, min(steps, 4), regimes)
 
-    def learn(self, track: Track, start: Dynamics | None = None) -> tuple[Dynamics, Track]:
-        """Expectation–maximisation, or one step of it from `start`. Also returns the filled track."""
-        start = start or self._early_steps(track)
-        scatter = np.zeros_like(start.moments[0])
-        track = start.follow(track, scatter)
-        return self._maximise(track, scatter, self.regimes), track
-
-    def _early_steps(self, track: Track) -> Dynamics:
+    def learn(self, track: Track) -> tuple[Dynamics, Track]:
+        """Expectation–maximisation. Also returns the track as last filled."""
         live, filled = track.weights > 0, track.filled.copy()
         filled[live], scatter = first_guess(track.tamed[live])
         dynamics = self._maximise(replace(track, filled=filled), scatter, 1)
         every = 1 + len(live) // EARLY_STEP_HOURS
-        sample = replace(track, weights=live * (np.arange(len(live)) // 168 % every == 0) * 1.0)
+        sample = track.only(np.arange(len(live)) // 168 % every == 0)
         for _ in range(self.steps - 1):
             scatter = np.zeros_like(scatter)
             sample = dynamics.follow(sample, scatter)
             dynamics = self._maximise(sample, scatter, 1)
-        return dynamics
+        scatter = np.zeros_like(scatter)
+        track = dynamics.follow(track, scatter)
+        return self._maximise(track, scatter, self.regimes), track
 
     def _maximise(self, track: Track, scatter: Floats, regimes: int) -> Dynamics:
         rows = track.weighted_rows()

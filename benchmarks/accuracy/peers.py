@@ -26,7 +26,7 @@ def datafiller(standard: Floats, panel: Panel, live: bool) -> Floats:
     """With the best of the settings tried on the tuning years. A live run has no later hours."""
     frame = pd.DataFrame(standard, pd.DatetimeIndex(panel.hours.astype("M8[s]"), freq="h"))
     frame.columns = frame.columns.map("series {}".format)
-    imputer = TimeSeriesImputer(lags=LAGS if live else [*LAGS, *(-lag for lag in LAGS)], rng=0)
+    imputer = TimeSeriesImputer(lags=LAGS if live else [*LAGS, *(-lag for lag in LAGS)], min_samples_train=ROWS, rng=0)
     targets = list(frame.columns[panel.is_target])
     return imputer(frame, cols_to_impute=targets, n_nearest_features=FEATURES).to_numpy()
 

@@ -51,7 +51,7 @@ def masked(panel: Panel, pattern: str, rng: np.random.Generator) -> Panel:
 
 
 def in_published_order(panel: Panel) -> Panel:
-    """Station by station, which decides what a block of adjacent columns covers. All are targets."""
+    """Station by station, which decides what a block of columns covers. All are targets."""
     series = tuple(sorted(panel.series, key=lambda one: (one.station, COLUMNS.index(one.variable))))
     return Panel.of(panel.start, series, panel.values[:, [panel.series.index(s) for s in series]])
 

@@ -1,0 +1,100 @@
+"""Hide measurements, and fill them as if they were lost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from aqdr_tasks.model.panel import Mask, Panel
+from aqdr_tasks.recovery import masks
+from aqdr_tasks.recovery.calendar import WINDOW_DAYS
+from aqdr_tasks.recovery.drafting import draft_rows, draft_track
+from aqdr_tasks.recovery.dynamics import Dynamics, Recipe, Track, stretches
+from aqdr_tasks.recovery.encoding import Encoder
+from aqdr_tasks.recovery.features import Relations
+from aqdr_tasks.recovery.intervals import Draft
+
+# With and without a blend: the share hidden in a round, the cells sought, and the most rounds.
+BLEND_PRACTICE = (0.24, 300_000, 6)
+PLAIN_PRACTICE = (0.12, 20_000, 3)
+CUT_HOURS = (24, 120)  # the least and most between two simulated ends of the data
+CUTS_PER_ADAPTATION = 3
+TAIL_SHARE = 0.15  # of the series go missing before each cut
+LONGEST_TAIL_HOURS = 12
+SHORT_WINDOW_SHARE = 0.25
+# With this many hours for each coefficient of an equation, dynamics that were learned with the
+# hidden cells flatter their errors by under 3%, and are not learned again.
+AMPLE_HOURS = 30
+
+
+@dataclass(frozen=True)
+class Practice:
+    """A panel, and what was learned from the whole of it."""
+
+    panel: Panel
+    encoder: Encoder
+    recipe: Recipe
+    dynamics: Dynamics
+    track: Track
+    rng: np.random.Generator
+
+    def drafts(self, blend: bool, for_later: bool) -> Iterator[Draft]:
+        """Drafts of hidden cells. Those `for_later` have little or nothing after their gaps."""
+        share, sought, most_rounds = BLEND_PRACTICE if blend else PLAIN_PRACTICE
+        measured = masks.measured_targets(self.panel)
+        needed = sought / (share * measured.sum())
+        for _ in range(min(round(needed) or 1, most_rounds)):
+            hidden = masks.practice_gaps(self.panel, share, self.rng)
+            cuts = self._cut(hidden) if for_later else []
+            hidden &= measured & self._some_stretches(needed)[:, None]
+            hidden.flat[self.rng.choice(np.flatnonzero(measured))] |= not hidden.any()
+            relations, track = self._learn_without(hidden)
+            wanted = hidden[:, self.panel.is_target]
+            if for_later:
+                yield from self._draft_to_cuts(relations, track, wanted, cuts, blend)
+            else:
+                yield from draft_track(relations, track, wanted, blend)
+
+    def _cut(self, hidden: Mask) -> list[int]:
+        """Choose rows at which the data is to end, and hide the last hours of a few series."""
+        hours, count = hidden.shape
+        ends = np.cumsum(self.rng.integers(*CUT_HOURS, size=hours // CUT_HOURS[0]))
+        cuts = [*ends[ends < hours].tolist(), hours]
+        for cut in cuts:
+            for column in np.flatnonzero(self.rng.random(count) < TAIL_SHARE):
+                hidden[:cut, column][-self.rng.integers(1, LONGEST_TAIL_HOURS + 1) :] = True
+        return cuts
+
+    def _some_stretches(self, share: float) -> Mask:
+        """About `share` of the rows, spread evenly over the record."""
+        chosen, offset = np.zeros(len(self.panel.values), bool), self.rng.random()
+        for place, rows in enumerate(stretches(len(chosen))):
+            chosen[rows] = (place * share + offset) % 1 < share
+        return chosen
+
+    def _learn_without(self, hidden: Mask) -> tuple[Relations, Track]:
+        shown = replace(self.panel, values=np.where(hidden, np.nan, self.panel.values))
+        dynamics, track = self.dynamics, Track.of(shown, self.encoder)
+        if dynamics.hours_seen < AMPLE_HOURS * dynamics.moments.shape[1]:
+            dynamics, track = self.recipe.learn(track)
+        else:
+            changed = np.zeros(len(hidden), bool)
+            for rows in stretches(len(hidden)):
+                changed[rows] = hidden[rows].any()
+            track = dynamics.follow(track.only(changed))
+            track.filled[~changed] = self.track.filled[~changed]
+            track.weights[~changed] = self.track.weights[~changed]
+        return Relations(self.encoder, dynamics), track
+
+    def _draft_to_cuts(
+        self, relations: Relations, track: Track, wanted: Mask, cuts: list[int], blend: bool
+    ) -> Iterator[Draft]:
+        """Draft the rows between two cuts as if the data ended at the second."""
+        pieces = [slice(*edges) for edges in pairwise([0, *cuts]) if wanted[slice(*edges)].any()]
+        for place, piece in enumerate(pieces):
+            window = slice(max(piece.stop - WINDOW_DAYS * 24, 0), piece.stop)
+            if place % CUTS_PER_ADAPTATION == 0:
+                processes = relations.dynamics.adapted(track[window])
+            context = piece if self.rng.random() < SHORT_WINDOW_SHARE else window
+            yield draft_rows(relations, processes, track, context, piece, wanted, blend)
