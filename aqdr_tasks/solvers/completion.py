@@ -15,7 +15,8 @@ from aqdr_tasks.solvers.interpolation import linear
 from aqdr_tasks.solvers.problem import Solution, checked, linked_cells, require_positive
 
 TAU_PER_ROOT_CELL = 1.2  # equation 17
-# Table 4: the best share α of the gaps to interpolate, at each missing rate p.
+# Table 4: the best share α of the gaps to interpolate, at each missing rate p. Its rows for 0.2 and
+# 0.3 are nearly flat, so there α is the one that lies in line with the rows beside them.
 BEST_ALPHA = {0.10: 0.01, 0.15: 0.05, 0.20: 0.6, 0.25: 0.6, 0.30: 0.5, 0.40: 0.4, 0.50: 0.5}
 RAW_SIZE = 10  # root mean square; a normalised matrix has about 1 or less
 TOLERANCE = 5e-4

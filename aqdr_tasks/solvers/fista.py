@@ -23,13 +23,13 @@ def fit(
     zero = np.zeros((len(mean), *shape))
     penalties = np.full((len(mean), min(shape)), penalty)
     # From zero, a small penalty moves the unobserved cells slowly. A falling one finds them early.
-    opening = 0.25 * np.sqrt(_inner(*2 * [loss.gradient(zero)]))[:, None]
+    opening = 0.25 * np.linalg.matrix_norm(loss.gradient(zero))[:, None]
     first, values = _fista(loss, zero, penalties, opening, largest, tolerance)
     if not refit:
         return first
     bias = penalty / mean
     penalties = penalty * bias / (bias + values)
-    second, _ = _fista(loss, first.estimate, penalties, 0 * opening, largest, tolerance)
+    second, _ = _fista(loss, first.estimate, penalties, np.zeros_like(opening), largest, tolerance)
     iterations = first.iterations + second.iterations
     return Solution(second.estimate, iterations, first.converged and second.converged)
 

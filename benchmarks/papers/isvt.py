@@ -115,6 +115,7 @@ def main() -> None:
         for title, kinds in GAPS.items():
             tables.append(errors(week, METHODS, kinds, options.peer_masks))
             show(title, tables[-1].assign(best=tables[-1].idxmin(axis=1)))
+        show("Means", pd.DataFrame([table.mean() for table in tables], index=list(GAPS)))
         comparisons[city] = pd.concat(tables)
     if options.plots:
         plots.alpha_against_rate(alphas, options.plots / "isvt-alpha.png")
