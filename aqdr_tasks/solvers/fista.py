@@ -23,7 +23,7 @@ def fit(
     zero = np.zeros((len(mean), *shape))
     penalties = np.full((len(mean), min(shape)), penalty)
     # From zero, a small penalty moves the unobserved cells slowly. A falling one finds them early.
-    opening = 0.25 * np.linalg.matrix_norm(loss.gradient(zero))[:, None]
+    opening = 0.25 * np.linalg.norm(loss.gradient(zero), axis=(1, 2))[:, None]
     first, values = _fista(loss, zero, penalties, opening, largest, tolerance)
     if not refit:
         return first
