@@ -115,8 +115,8 @@ def _by_group(
 
 def _by_paper(panel: Panel, method: Method, wanted: Mask) -> Iterator[Filled]:
     if (wanted & ~np.isnan(panel.values).all(axis=0)).any():
-        draft, band = papers.band(panel, method, wanted)
-        yield method, draft.rows, draft.columns, band
+        for draft, band in papers.bands(panel, method, wanted):
+            yield method, draft.rows, draft.columns, band
 
 
 @cache

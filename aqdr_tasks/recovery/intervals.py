@@ -51,11 +51,10 @@ def describe(
 
     `standard` is the standardised window, and `estimate` and `deviation` are in its units.
     """
-    reporting = cells.seen @ (stations[:, None] == np.arange(stations.max() + 1)).astype(float)
+    order, sizes = np.argsort(stations, kind="stable"), np.bincount(stations)
+    reporting = np.logical_or.reduceat(cells.seen[:, order], sizes.cumsum() - sizes, axis=1)
     own_station = stations[cells.columns]
-    station_out = (reporting[cells.rows, own_station] == 0) & (np.bincount(stations) > 1)[
-        own_station
-    ]
+    station_out = ~reporting[cells.rows, own_station] & (sizes[own_station] > 1)
     open_end = np.maximum(cells.since, cells.until) == NO_END_HOURS
     by_length = np.searchsorted(GAP_CLASSES, cells.since + cells.until - 1)
     kind = np.where(open_end, OPEN_END, np.where(station_out, STATION_OUT, by_length))

@@ -5,7 +5,7 @@ import warnings
 import cafe
 import numpy as np
 import pandas as pd
-from datafiller import TimeSeriesImputer
+from datafiller import FastRidge, TimeSeriesImputer
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 from threadpoolctl import threadpool_limits
@@ -23,15 +23,15 @@ def cafe_impute(standard: Floats, panel: Panel, live: bool) -> Floats:
 
 
 def datafiller(standard: Floats, panel: Panel, live: bool) -> Floats:
-    """With the best of the settings tried on the tuning years. A live run has no later hours."""
+    """With the best of ten settings tried on Hong Kong 2016. A live run has no later hours."""
     frame = pd.DataFrame(standard, pd.DatetimeIndex(panel.hours.astype("M8[s]"), freq="h"))
     frame.columns = frame.columns.map("series {}".format)
-    imputer = TimeSeriesImputer(lags=LAGS if live else [*LAGS, *(-lag for lag in LAGS)], min_samples_train=ROWS, rng=0)
+    lags = [1, 2] if live else [1, 2, -1, -2]
+    imputer = TimeSeriesImputer(lags=lags, regressor=FastRidge(alpha=30), rng=0)
     targets = list(frame.columns[panel.is_target])
-    return imputer(frame, cols_to_impute=targets, n_nearest_features=FEATURES).to_numpy()
+    return imputer(frame, cols_to_impute=targets, n_nearest_features=40).to_numpy()
 
 
-LAGS, FEATURES = (1,), 60
 PEERS = {
     "IterativeImputer": iterative_imputer,
     "cafe-impute": cafe_impute,

@@ -143,6 +143,20 @@ def test_a_failing_solver_is_replaced_and_reported(network, monkeypatch, trouble
     assert estimates.notes[0].startswith("svt failed")
 
 
+def test_a_week_that_does_not_converge_costs_only_that_week(network, monkeypatch):
+    panel, solve = without(network(days=14), np.s_[10, 0], np.s_[200, 1]), solvers.svt
+    panel.values[20, 2] = 1000  # marks the first week
+
+    def choosy(matrix):
+        return replace(solve(matrix), converged=np.nanmax(matrix) < 10)
+
+    monkeypatch.setattr(solvers, "svt", choosy)
+    estimates = recover(panel, Method.SVT)
+    assert methods_at(estimates, np.s_[10, 0]) == {"linear"}
+    assert methods_at(estimates, np.s_[200, 1]) == {"svt"}
+    assert "2024-03-01" in estimates.notes[0]
+
+
 def test_the_method_says_what_was_used(network):
     panel = without(network(days=2), np.s_[10], np.s_[20, 0])
     assert methods_at(recover(panel, Method.AUTO), np.s_[20, 0]) == {"statespace"}  # no blend yet
