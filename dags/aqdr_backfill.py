@@ -53,8 +53,8 @@ def aqdr_backfill() -> None:
         from aqdr_tasks.pipeline.backfill import fetch_archive
 
         with step() as (settings, now):
-            if not fetch_archive(settings, *span, now).has_epd and span[0] <= asked("end"):
-                raise InputError(f"The archive lists no EPD document for {span[0]:%Y-%m}.")
+            if faults := fetch_archive(settings, *span, now, is_asked=span[0] <= asked("end")):
+                raise InputError("\n".join(faults))
 
     # A month's estimates draw on the months around it, so publishing waits for every fetch.
     @task(map_index_template=MONTH_LABEL, trigger_rule=TriggerRule.ALL_DONE)

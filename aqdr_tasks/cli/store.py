@@ -81,12 +81,15 @@ def backfill(
 
 
 def rebuild(
-    data_dir: DataDir = None, method: MethodName = None, weather: UseWeather = None
+    prune: Annotated[
+        bool, Option("--prune", help="Also remove readings that no raw document accounts for.")
+    ] = False,
+    data_dir: DataDir = None,
 ) -> None:
     """Parse the raw store again, after a parser fix or damage."""
     from aqdr_tasks.pipeline.rebuild import rebuild
 
-    _perform("rebuild", clock(), rebuild, data_dir, method, weather)
+    _perform("rebuild", clock(), lambda settings: rebuild(settings, prune), data_dir, None, None)
 
 
 def _perform(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 # Logger codes for "no data". They become blanks before any change of unit.
 SENTINELS = frozenset({-999.0, -9999.0, 9999.0})
 
-READING = np.dtype([("series", "i2"), ("end", "M8[m]"), ("value", "f8"), ("rank", "i4")])
+READING = np.dtype([("series", "i2"), ("end", "M8[m]"), ("value", "f8"), ("rank", "i8")])
 
 
 class Origin(IntEnum):
@@ -24,8 +24,10 @@ class Origin(IntEnum):
     VALIDATED = 5  # a number, or a blank that withdraws one
 
 
-# A rank is origin × this + the minute at which the document was issued. It lasts until 2160.
-RANKS_PER_ORIGIN = 100_000_000
+# A rank has three parts, strongest first: the origin, the minute at which the document says that it
+# was issued, and the minute at which it was captured. Eight digits of minutes last until 2160.
+RANKS_PER_ISSUE = 10**8
+RANKS_PER_ORIGIN = 10**16
 UNDATED = np.datetime64(0, "m")
 _BLANK_OF = {Origin.TABLE: Origin.TABLE_BLANK, Origin.FEED: Origin.FEED_BLANK}
 
@@ -53,9 +55,9 @@ def make_readings(
 @lru_cache(maxsize=4)
 def _ranks(origin: Origin, issued: np.datetime64) -> tuple[int, int]:
     """Those of a blank and of a number."""
-    minute = int(issued.astype("M8[m]").astype(int))
+    dated = int(issued.astype("M8[m]").astype(int)) * RANKS_PER_ISSUE
     blank = _BLANK_OF.get(origin, origin)
-    return blank * RANKS_PER_ORIGIN + minute, origin * RANKS_PER_ORIGIN + minute
+    return blank * RANKS_PER_ORIGIN + dated, origin * RANKS_PER_ORIGIN + dated
 
 
 # numpy copies records field by field, but opaque bytes several times quicker.

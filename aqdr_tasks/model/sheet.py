@@ -1,6 +1,6 @@
 """A sheet: one month of observations, holding the winning reading of each series and slot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aqdr_tasks.model.hours import HOUR, MONTH, hours_between, months_spanning
-from aqdr_tasks.model.panel import Floats
+from aqdr_tasks.model.panel import Floats, Mask
 from aqdr_tasks.model.readings import RANKS_PER_ORIGIN, choose_readings
 from aqdr_tasks.model.stations import POLLUTANT_SERIES, SERIES_INDEX, WEATHER_SERIES, Series
+
+Ranks = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +43,12 @@ class Sheet:
     month: np.datetime64
     rows: NDArray[np.intp]  # rising places in `kind.series`
     values: Floats  # rows × slots
-    ranks: NDArray[np.int32]  # 0 where there is no reading
+    ranks: Ranks  # 0 where there is no reading
 
     @classmethod
     def empty(cls, kind: Kind, month: np.datetime64) -> Self:
         shape = (0, hours_between(month, month + MONTH) * kind.slots_per_hour)
-        return cls(kind, month, np.empty(0, np.intp), np.empty(shape), np.empty(shape, np.int32))
+        return cls(kind, month, np.empty(0, np.intp), np.empty(shape), np.empty(shape, np.int64))
 
     @cached_property
     def origins(self) -> NDArray[np.int8]:
@@ -63,17 +65,18 @@ class Sheet:
             and np.array_equal(self.values, other.values, equal_nan=True)
         )
 
-    def backed_by(self, other: Self) -> Self:
-        """This sheet, with the other's reading wherever that has a higher rank."""
+    def overlaid(self, other: Self, where: Callable[[Ranks, Ranks], Mask]) -> Self:
+        """This sheet, with the other's readings where a test of ours and its ranks holds."""
         rows = np.union1d(self.rows, other.rows)
         (values, ranks), (other_values, other_ranks) = self._on_rows(rows), other._on_rows(rows)
-        values = np.where(other_ranks > ranks, other_values, values)
-        return replace(self, rows=rows, values=values, ranks=np.maximum(ranks, other_ranks))
+        chosen = where(ranks, other_ranks)
+        values[chosen], ranks[chosen] = other_values[chosen], other_ranks[chosen]
+        return replace(self, rows=rows, values=values, ranks=ranks)
 
-    def _on_rows(self, rows: NDArray[np.intp]) -> tuple[Floats, NDArray[np.int32]]:
+    def _on_rows(self, rows: NDArray[np.intp]) -> tuple[Floats, Ranks]:
         """Copies of the values and ranks, spread over `rows`, which must include the sheet's."""
         values = np.full((len(rows), self.values.shape[1]), np.nan)
-        ranks = np.zeros(values.shape, np.int32)
+        ranks = np.zeros(values.shape, np.int64)
         places = np.searchsorted(rows, self.rows)
         values[places], ranks[places] = self.values, self.ranks
         return values, ranks

@@ -1,7 +1,6 @@
 """Fill a range of days from the historical archive."""
 
 import logging
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -23,13 +22,6 @@ ARCHIVE_BEGINS = date(2005, 3, 1)  # it refuses earlier dates
 _ONE_DAY = timedelta(1)
 
 
-@dataclass(frozen=True)
-class Fetched:
-    bundles: int  # newly downloaded
-    notes: list[str]  # what the archive lacks
-    has_epd: bool
-
-
 def backfill(
     settings: Settings, first_day: date, last_day: date, now: datetime, offline: bool = False
 ) -> Published:
@@ -37,12 +29,11 @@ def backfill(
     spans = [] if offline else monthly_spans(first_day, last_day, now)
     _check_order(first_day, last_day)
     intake.finish_intake(settings)
-    lacking = []
+    faults = []
     try:
         for done, (first, last) in enumerate(spans):
             log.info("Fetching %s to %s (%d of %d)", first, last, done + 1, len(spans))
-            if not fetch_archive(settings, first, last, now).has_epd and first <= last_day:
-                lacking.append(f"{first:%Y-%m}")
+            faults += fetch_archive(settings, first, last, now, is_asked=first <= last_day)
     except UnreachableError as error:
         publish(settings)
         raise UnreachableError(
@@ -50,12 +41,9 @@ def backfill(
         ) from None
     published = publish(settings, redo=(first_day, last_day))
 
-    if lacking:
-        months = ", ".join(lacking) if len(lacking) < 7 else f"{len(lacking)} of those months"
-        raise AqdrError(
-            f"The archive lists no EPD document for {months}; any other days are published. "
-            "For older data, download it from EPD's EPIC site and use `aqdr import`."
-        )
+    if faults:
+        more = f" There are {len(faults) - 1} more such faults above." if faults[1:] else ""
+        raise AqdrError(f"{faults[0]}{more}\nEverything else is published.")
     store = open_store(settings)
     if not any(first_day <= day <= last_day for day in store.catalog().days_with_data.tolist()):
         raise AqdrError(f"{store.location} holds no measurement from {first_day} to {last_day}.")
@@ -86,25 +74,32 @@ def monthly_spans(first_day: date, last_day: date, now: datetime) -> list[tuple[
     ]
 
 
-def fetch_archive(settings: Settings, first_day: date, last_day: date, now: datetime) -> Fetched:
-    """Take in what the archive captured on these days and the store does not have yet."""
+def fetch_archive(
+    settings: Settings, first_day: date, last_day: date, now: datetime, is_asked: bool = True
+) -> list[str]:
+    """Take in what the archive captured on these days and the store does not have yet.
+
+    Returns the faults that should fail a backfill. Having no EPD document is one only if the days
+    were asked for, and are not just the day past the end.
+    """
     store = open_store(settings)
     days = {first_day + n * _ONE_DAY for n in range((last_day - first_day).days + 1)}
-    bundles, lacking = 0, {}
     with Client(settings) as client:
         fetcher = Fetcher(store, Archive(client, settings), now)
         for feed in FEEDS:
-            bundles += fetcher.fetch(feed, days)
-            lacking[feed] = sorted(days - fetcher.days_held(feed))
-    notes = [
-        f"The archive has no {feed.name} data for {len(absent)} of the days from {absent[0]} to "
-        f"{absent[-1]}."
-        for feed, absent in lacking.items()
-        if absent
+            fetcher.fetch(feed, days)
+            if absent := sorted(fetcher.days_lacking(feed, days)):
+                span = f"{len(absent)} of the days from {absent[0]} to {absent[-1]}"
+                log.warning("The archive has no %s data for %s.", feed.name, span)
+    faults = [
+        f"The archive did not deliver {name}. Try again later." for name in fetcher.undelivered
     ]
-    for note in notes:
-        log.warning("%s", note)
-    return Fetched(bundles, notes, has_epd=len(lacking[EPD]) < len(days))
+    if is_asked and not faults and fetcher.days_lacking(EPD, days) == days:
+        faults.append(
+            f"The archive lists no EPD document for {first_day:%Y-%m}. "
+            "Download it from EPD's EPIC site, and use `aqdr import`."
+        )
+    return faults
 
 
 def _check_order(first_day: date, last_day: date) -> None:

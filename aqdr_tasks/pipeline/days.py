@@ -100,7 +100,8 @@ class Recoverer:
         self, gaps: NDArray[np.void], day: np.datetime64, stop: np.datetime64, context: Checked
     ) -> tuple[NDArray[np.void], tuple[str, ...]]:
         plan = plan_day(day, self._history.catalog.days_with_data, self._settings.method)
-        window = context.between(plan.window[0], min(stop, plan.window[1]))
+        # The archive files the last hour's weather a day later, by when this day is to settle.
+        window = context.between(plan.window[0], min(stop, plan.window[1] - HOUR))
         is_wanted = np.zeros(window.measured.shape, bool)
         rows = (gaps["hour"] - window.start) // HOUR
         is_wanted[rows, gaps["series"]] = True

@@ -73,6 +73,13 @@ def _read(path: Path) -> tuple[bytes, datetime]:
 
 
 def _take_in(store: Store, document: Document) -> None:
+    for place, earlier in store.raw.earlier_imports(document).items():
+        if earlier.hour_start != document.hour_start:
+            raise InputError(
+                f"{document.name} was imported {'with' if earlier.hour_start else 'without'} "
+                f"--hour-start. If that was wrong, delete {place} and run `aqdr rebuild --prune` "
+                "first."
+            )
     parsed = parse_document(document)
     remarks = intake.remarks(document.name, parsed)
     # The archive's bundles hold a broken member now and then, which nobody can mend.

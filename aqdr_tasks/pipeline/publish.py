@@ -3,11 +3,12 @@
 import logging
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache, partial
 
 import numpy as np
 
 from aqdr_tasks.model.errors import DamagedError
-from aqdr_tasks.model.hours import MONTH, month_of, months_spanning
+from aqdr_tasks.model.hours import MONTH, day_of, month_of, months_spanning
 from aqdr_tasks.model.settings import Settings
 from aqdr_tasks.pipeline.months import MonthBuilder
 from aqdr_tasks.pipeline.panels import History
@@ -30,8 +31,9 @@ def publish(
 ) -> Published:
     """Publish each month whose observations or files have changed, and the months of `redo`.
 
-    A change of settings alone reopens nothing: that takes `redo`. With `only`, other months are
-    left as they are. Safe to repeat, to kill and to race.
+    A month keeps the settings that it was published with, unless it is in `redo` or its own
+    observations have changed. With `only`, no other month is touched. Safe to repeat, to kill and
+    to race.
     """
     publisher = _Publisher(open_store(settings), settings)
     asked = months_spanning(*map(np.datetime64, redo)) if redo else []
@@ -45,7 +47,7 @@ def publish(
         if len(due) > 2:
             log.info("Publishing %s (%d of %d)", month, done + 1, len(due))
         try:
-            publisher.publish_month(month)
+            publisher.publish_month(month, is_asked=month in asked)
         except DamagedError as error:
             damage = error
     if damage:
@@ -56,9 +58,9 @@ def publish(
 class _Publisher:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
-        self._about = {"settings": settings.recipe, "simulated": store.is_simulated}
+        self._settings = settings
         self._history = History(store, save_catalog=True)
-        self._builder = MonthBuilder(self._history, store.cache, settings)
+        self._builder = cache(partial(MonthBuilder, self._history, store.cache))
         self._ledger = store.month_ledger.read()
         self._files = store.published.versions()
         self.changed: set[str] = set()
@@ -73,35 +75,49 @@ class _Publisher:
         if entry.get("files") != self._files.get(str(month), {}):
             return True
         try:
-            return entry.get("made_from") != self._builder.made_from(month)
+            return entry.get("made_from") != self._made_from(month)
         except DamagedError:
             return True
 
     @retry_on_conflict
-    def publish_month(self, month: np.datetime64) -> None:
+    def publish_month(self, month: np.datetime64, is_asked: bool) -> None:
         # The files' versions are noted before the observations are read. Whoever published in
         # between then makes our write fail, so older rows cannot replace newer ones.
         before = self._store.published.versions_of(month)
         self._history.refresh()
-        made_from = self._builder.made_from(month)
-        built = self._builder.build(month)
+        made_from, own = self._made_from(month), self._own_digest(month)
+        has_news = self._ledger.get(str(month), {}).get("own", own) != own
+        settings = self._settings if is_asked or has_news else self._published_settings(month)
+        built = self._builder(settings).build(month)
+        about = {"settings": settings.recipe, "simulated": self._store.is_simulated}
 
         files = {}
         for table, rows in built.tables.items():
             expected = before.get(table)
-            if version := self._store.published.write(table, month, rows, self._about, expected):
+            if version := self._store.published.write(table, month, rows, about, expected):
                 files[table] = version
             if version != expected:
                 self.changed.add(partition(table, month))
 
         self._history.refresh()
-        if self._builder.made_from(month) != made_from:
+        if self._made_from(month) != made_from:
             raise ConflictError(f"The month {month}")
-        entry = {"made_from": made_from, "files": files, "notes": built.notes}
+        entry = {"made_from": made_from, "own": own, "files": files, "notes": built.notes}
         self._store.month_ledger.revise(lambda _: {str(month): entry})
         for note in built.notes:
             log.warning("%s", note)
         self.notes += built.notes
+
+    def _made_from(self, month: np.datetime64) -> str:
+        return self._builder(self._settings).made_from(month)
+
+    def _own_digest(self, month: np.datetime64) -> str:
+        return self._history.catalog.digest(day_of(month), day_of(month + MONTH))
+
+    def _published_settings(self, month: np.datetime64) -> Settings:
+        return Settings.model_validate(
+            dict(self._settings) | self._store.published.settings_of(month)
+        )
 
 
 def _months_with_rows(catalog: Catalog) -> set[np.datetime64]:

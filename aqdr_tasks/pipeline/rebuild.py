@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aqdr_tasks.model.errors import DamagedError, InputError
-from aqdr_tasks.model.readings import join_readings
+from aqdr_tasks.model.panel import Mask
+from aqdr_tasks.model.readings import RANKS_PER_ISSUE, RANKS_PER_ORIGIN, join_readings
 from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.model.sheet import Ranks, Sheet
 from aqdr_tasks.pipeline.intake import finish_intake, parse_leniently
 from aqdr_tasks.pipeline.publish import Published, publish
 from aqdr_tasks.store import Store, open_store
@@ -22,23 +24,25 @@ log = logging.getLogger(__name__)
 _READINGS_PER_MERGE = 2_000_000  # about a month of the live feeds
 
 
-def rebuild(settings: Settings) -> Published:
+def rebuild(settings: Settings, prune: bool = False) -> Published:
     """Parse every raw document into fresh sheets, swap them in, and publish what changed.
 
-    Other runs can carry on meanwhile.
+    A stored reading that no raw document accounts for stays, unless `prune`: the observations
+    may hold its only copy. Other runs can carry on meanwhile.
     """
     store = open_store(settings)
-    if not store.raw.shelved() and not store.raw.waiting():
-        raise InputError(f"{store.location} has no raw documents to rebuild from.")
+    if not (store.has_data or store.raw.shelved() or store.raw.waiting()):
+        raise InputError(f"{store.location} holds nothing to rebuild from.")
     with TemporaryDirectory(prefix="aqdr-rebuild-") as scratch:
-        _Rebuilder(store, Observations(Folder(Path(scratch)))).swap_in()
+        _Rebuilder(store, Observations(Folder(Path(scratch))), prune).swap_in()
     finish_intake(settings)
     store.month_ledger.revise(lambda months: {month: {} for month in months})
     return publish(settings)
 
 
 class _Rebuilder:
-    def __init__(self, store: Store, fresh: Observations) -> None:
+    def __init__(self, store: Store, fresh: Observations, prune: bool) -> None:
+        self._prune = prune
         self._store = store
         self._fresh = fresh
         self._parsed: dict[str, str] = {}
@@ -50,10 +54,8 @@ class _Rebuilder:
         versions = self._store.observations.versions()
         self._parse_new(self._store.raw.waiting())
         self._parse_new(self._store.raw.shelved())
-        if damaged := self._store.raw.damaged():
-            log.warning("No stored reading is withdrawn while %s is there.", damaged[0])
         for key in versions.keys() | self._fresh.versions().keys():
-            self._replace(key, versions.get(key), keep_stored=bool(damaged))
+            self._replace(key, versions.get(key))
 
     def _parse_new(self, files: dict[str, str]) -> None:
         new = [key for key, version in files.items() if self._parsed.get(key) != version]
@@ -74,15 +76,33 @@ class _Rebuilder:
             log.warning("%d raw documents cannot be read, in whole or in part.", faulty)
         self._parsed |= files
 
-    def _replace(self, key: SheetKey, expected: str | None, *, keep_stored: bool) -> None:
+    def _replace(self, key: SheetKey, expected: str | None) -> None:
         sheet, _ = self._fresh.read(*key)
         try:
             stored, _ = self._store.observations.read(*key)
         except DamagedError:
             log.info("Replacing the damaged sheet of %s for %s", key[0].name, key[1])
         else:
-            if keep_stored:  # it may hold the only copy of what the damaged raw file held
-                sheet = sheet.backed_by(stored)
+            if not self._prune:
+                sheet = _keep_unaccounted(sheet, stored)
             if sheet.equals(stored):
                 return
         self._store.observations.write(sheet, expected)
+
+
+def _keep_unaccounted(fresh: Sheet, stored: Sheet) -> Sheet:
+    def is_unaccounted(ranks: Ranks, stored_ranks: Ranks) -> Mask:
+        origin, issue = np.divmod(ranks, RANKS_PER_ORIGIN)
+        stored_origin, stored_issue = np.divmod(stored_ranks, RANKS_PER_ORIGIN)
+        # A mended parser may find a blank in the very document that gave a number.
+        is_reread = (ranks > 0) & (issue // RANKS_PER_ISSUE == stored_issue // RANKS_PER_ISSUE)
+        return (stored_origin > origin) & ~is_reread
+
+    sheet = fresh.overlaid(stored, is_unaccounted)
+    if not sheet.equals(fresh):
+        log.warning(
+            "Kept %s of %s that no raw document accounts for. `--prune` removes them.",
+            stored.kind.name,
+            stored.month,
+        )
+    return sheet

@@ -47,7 +47,7 @@ def recorded(settings: Settings, command: str, now: datetime) -> Iterator[None]:
 
     try:
         yield
-    except Exception as error:
+    except BaseException as error:
         # A wrong call should not leave a new data directory behind.
         if store.has_data or not isinstance(error, InputError):
             with suppress(AqdrError):  # the failure itself matters more than its record

@@ -30,7 +30,7 @@ def repair_holes(settings: Settings, now: datetime) -> None:
         fetcher = Fetcher(store, Archive(client, settings), now)
         for feed in (feed for feed in FEEDS if feed.name in polls):
             since = max(np.datetime64(polls[feed.name]["first_polled"]), today - REPAIR_DAYS * DAY)
-            days = _days_with_holes(store, feed, since, today) - fetcher.days_held(feed)
+            days = fetcher.days_lacking(feed, _days_with_holes(store, feed, since, today))
             try:
                 if days and fetcher.fetch(feed, days, bundled_only=True):
                     log.info("Repaired missed polls of %s from the archive.", feed.name)

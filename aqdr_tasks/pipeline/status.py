@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from aqdr_tasks.model.errors import DamagedError
-from aqdr_tasks.model.feeds import EPD, FEEDS
+from aqdr_tasks.model.feeds import EPD, FEEDS, Feed
 from aqdr_tasks.model.hours import DAY, HKT, HOUR, moment_of, wall_clock
 from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.model.sheet import KINDS
 from aqdr_tasks.store import Store, open_store
 
+HKO_GRACE = np.timedelta64(30, "m")  # a poll or two lost is routine, and repaired later
 SOLVER_ALERT_DAYS = 3  # older trouble stays on record in runs/, but wakes nobody
 
 
@@ -70,19 +73,22 @@ def check_status(settings: Settings, now: datetime) -> Status:
         Alert(AlertKind.DAMAGED, "store", f"{place} is a damaged raw file that was set aside.")
         for place in store.raw.damaged()
     ]
+    rows = None
     try:
         rows = _newest_day(store)
+        for kind, month in product(KINDS, catalog.months[-2:]):  # damage may leave no other trace
+            if (kind, month) not in catalog.damaged:
+                store.observations.read(kind, month)
     except DamagedError as error:
         alerts.append(Alert(AlertKind.DAMAGED, "store", str(error)))
-        rows = None
 
     observed = None if catalog.newest_hour is None else catalog.newest_hour + HOUR
     published = None if rows is None else pc.max(rows["hour_start"]).as_py().astimezone(HKT)
     feeds = []
     for feed in FEEDS:
         poll = polls.get(feed.name)
-        newest = observed if feed is EPD else poll and poll["newest"]
-        found = list(_feed_alerts(feed.name, poll or {}))
+        newest = (poll and poll["newest"]) or (observed if feed is EPD else None)
+        found = list(_feed_alerts(feed, poll or {}, now))
         if (poll or feed is EPD) and (newest is None or is_stale(newest, now, settings)):
             found.append(Alert(AlertKind.STALE, feed.name, _describe_age(newest, now)))
         alerts += found
@@ -119,13 +125,15 @@ def _describe_age(newest: str | np.datetime64 | None, now: datetime) -> str:
     return f"The newest reading is {hours:,.1f} hours old ({moment_of(time):%Y-%m-%d %H:%M} HKT)."
 
 
-def _feed_alerts(feed: str, poll: dict[str, Any]) -> Iterator[Alert]:
-    if poll.get("detail"):
+def _feed_alerts(feed: Feed, poll: dict[str, Any], now: datetime) -> Iterator[Alert]:
+    is_recent = poll.get("newest") and wall_clock(now) - np.datetime64(poll["newest"]) <= HKO_GRACE
+    is_blip = feed is not EPD and is_recent and poll["state"] != "ok"
+    if poll.get("detail") and not is_blip:
         kind = AlertKind.UNREACHABLE if poll["state"] == "unreachable" else AlertKind.MALFORMED
-        yield Alert(kind, feed, poll["detail"])
+        yield Alert(kind, feed.name, poll["detail"])
     for station in poll.get("unknown_stations", []):
         message = f"{station!r} is not a known station. It is kept in the raw store only."
-        yield Alert(AlertKind.UNKNOWN_STATION, feed, message)
+        yield Alert(AlertKind.UNKNOWN_STATION, feed.name, message)
 
 
 def _publishing_alerts(

@@ -36,7 +36,11 @@ HOURLY = pa.schema(
         _optional("lower", _NUMBER, "µg/m³: lower end of an estimate's 90% interval"),
         _optional("upper", _NUMBER, "µg/m³: upper end of an estimate's 90% interval"),
         _optional("method", _TEXT, "What made the estimate"),
-        _optional("gap_hours", _COUNT, "Length of the gap that the hour lies in, as far as known"),
+        _optional(
+            "gap_hours",
+            _COUNT,
+            "Length of the hour's gap, from 31 days back to the end of the next day",
+        ),
         _field("validated", _YES_NO, "From EPD's validated archive, not the provisional feed"),
         _SETTLED,
     ]

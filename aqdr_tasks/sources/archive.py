@@ -6,23 +6,22 @@ import re
 import time
 import zipfile
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
 
 from aqdr_tasks.model.addresses import below, redact
-from aqdr_tasks.model.errors import UnreachableError
+from aqdr_tasks.model.errors import NotFoundError, UnreachableError
 from aqdr_tasks.model.feeds import Feed
-from aqdr_tasks.model.hours import MONTH, day_of
+from aqdr_tasks.model.hours import MONTH, day_of, month_of
 from aqdr_tasks.model.settings import Settings
 from aqdr_tasks.sources.documents import MAX_FEED_BYTES
 from aqdr_tasks.sources.http import Client, Reply
 
 MAX_LISTING_BYTES = 10_000_000
 MAX_BUNDLE_BYTES = 200_000_000  # a month of EPD documents zips to about 7 MB
-
-_NAME = re.compile(r"(\w+)/(\d{4}-\d\d(?:-\d\d)?)-(https?)\.zip")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ class Holding:
 
     @property
     def name(self) -> str:
-        return f"{self.feed.name}/{self.period}-{self.address.partition(':')[0]}.zip"
+        scheme = self.address.partition(":")[0]
+        return f"{month_of(self.period)}/{self.feed.name}-{self.period}-{scheme}.zip"
 
     @property
     def days(self) -> set[date]:
@@ -44,11 +44,14 @@ class Holding:
         return set(np.arange(day_of(self.period), day_of(stop)).tolist())
 
 
-def days_held(names: set[str], feed: Feed, address: str) -> set[date]:
-    """The days that the holdings of these names cover."""
-    matches = filter(None, map(_NAME.fullmatch, names))
-    holdings = (Holding(feed, address, np.datetime64(match[2])) for match in matches)
-    return {day for holding in holdings if holding.name in names for day in holding.days}
+def days_among(names: set[str], feed: Feed, address: str, days: set[date]) -> set[date]:
+    """Those of the days that a holding of one of these names covers."""
+    return {
+        day
+        for day in days
+        for unit in ("M", "D")
+        if Holding(feed, address, np.datetime64(day, unit)).name in names
+    }
 
 
 class Archive:
@@ -75,16 +78,29 @@ class Archive:
         ]
 
     def download(self, holding: Holding) -> Reply:
-        """The holding as a zip file."""
-        if not holding.snapshots:
-            stamp = f"{min(holding.days):%Y%m%d}"
-            return self._call("get-file", MAX_BUNDLE_BYTES, url=holding.address, time=stamp)
+        """The holding as a zip file. Raises `NotFoundError` if the archive has none to give."""
+        if holding.snapshots:
+            return self._bundle_snapshots(holding)
+        stamp = f"{min(holding.days):%Y%m%d}"
+        reply = self._call("get-file", MAX_BUNDLE_BYTES, url=holding.address, time=stamp)
+        if not zipfile.is_zipfile(io.BytesIO(reply.body)):
+            raise NotFoundError("What it sent is cut short or is no zip file.")
+        return reply
+
+    def _bundle_snapshots(self, holding: Holding) -> Reply:
+        replies = {}
+        for stamp in holding.snapshots:
+            with suppress(NotFoundError):
+                replies[stamp] = self._call(
+                    "get-file", MAX_FEED_BYTES, url=holding.address, time=stamp
+                )
+        if not replies:
+            raise NotFoundError("It has none of the snapshots that it lists.")
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
-            for stamp in holding.snapshots:
-                reply = self._call("get-file", MAX_FEED_BYTES, url=holding.address, time=stamp)
+            for stamp, reply in replies.items():
                 bundle.writestr(f"{stamp}-{holding.feed.file_name}", reply.body)
-        return Reply(buffer.getvalue(), reply.is_simulated)
+        return Reply(buffer.getvalue(), any(reply.is_simulated for reply in replies.values()))
 
     def _list(self, address: str, first: date, last: date) -> tuple[list[np.datetime64], set[str]]:
         span = {"start": f"{first:%Y%m%d}", "end": f"{last:%Y%m%d}"}

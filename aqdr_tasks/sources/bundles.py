@@ -12,7 +12,6 @@ MAX_UNPACKED_BYTES = 1_000_000_000  # a month of EPD documents is about 75 MB
 
 _SPREADSHEET_PARTS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/", b"mimetype")
 _FIRST_NAME_OFFSET = 30
-_READABLE = (".xml", ".csv", ".tsv", ".xlsx", ".parquet")
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -63,4 +62,5 @@ class Bundle:
 
 
 def _is_data(member_name: str) -> bool:
-    return member_name.lower().endswith(_READABLE) and "/._" not in member_name  # macOS litter
+    """Not a folder, the archive's data dictionary, or what macOS leaves in a zip."""
+    return not member_name.lower().endswith(("/", ".pdf", ".ds_store")) and "/._" not in member_name

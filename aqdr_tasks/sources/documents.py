@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +14,7 @@ from aqdr_tasks.model.hours import DAY, EARLIEST_DAY
 from aqdr_tasks.model.readings import Parsed, join_readings
 from aqdr_tasks.sources.bundles import Bundle, is_bundle
 from aqdr_tasks.sources.epd import parse_epd
-from aqdr_tasks.sources.hko import parse_hko, split_feed
+from aqdr_tasks.sources.hko import is_ended, parse_hko, split_feed
 
 MAX_FEED_BYTES = 5_000_000  # EPD's document is about 100 kB, and HKO's about 1 kB
 MAX_HKO_LINES = 3_000_000  # a year of temperature snapshots is about 2 million
@@ -21,7 +22,8 @@ CLOCK_SKEW = np.timedelta64(5, "m")
 STALE_AFTER = 3 * DAY  # the archive has filed snapshots ten months old under new times
 
 _FEED_FILES = tuple(feed.file_name for feed in FEEDS)
-_CAPTURE_DAY = re.compile(r"/(\d{4})(\d\d)(\d\d)-\d{4}-[^/]*$")
+_TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".parquet")
+_CAPTURE_STAMP = re.compile(r"/(\d{8})-([01]\d|2[0-3])([0-5]\d)-[^/]*$")
 _HKO_HEADING = re.compile(rb"automatic\W*weather\W*station\W*[,;\t|]|[,;\t|]\W*automatic\W*weather")
 _XML_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff\0)?\s*<")
 
@@ -31,13 +33,96 @@ def parse_document(document: Document) -> Parsed:
     name, body = document.name, document.body
     horizon = document.received + CLOCK_SKEW
     if document.source is Source.LIVE:
-        parsed = _parse_feed(name, body, horizon)
+        parsed = _parse_feed(name, body, horizon, _minute(document.received))
     elif document.source is Source.ARCHIVE or is_bundle(body):
         parsed = _parse_bundle(document, horizon)
     else:
         parsed = _parse_file(document, horizon)
-
     return _within(parsed, name, EARLIEST_DAY, horizon)
+
+
+def _parse_feed(name: str, body: bytes, horizon: np.datetime64, captured: int) -> Parsed:
+    if len(body) > MAX_FEED_BYTES:
+        raise InputError(f"{name} passes the limit of {MAX_FEED_BYTES // 10**6} MB for a feed.")
+    if name.endswith(EPD.file_name) or _XML_START.match(body):
+        return _captured_at(captured, parse_epd(name, body, horizon))
+    return _captured_at(captured, parse_hko(name, split_feed(name, body), is_ended(body)))
+
+
+def _parse_file(document: Document, horizon: np.datetime64) -> Parsed:
+    """A file that a person chose, which may have any name and may have been saved again."""
+    from aqdr_tasks.sources.uploads import parse_table
+    from aqdr_tasks.tables.delimited import read_rows
+
+    name, body, saved = document.name, document.body, _minute(document.issued)
+    if _XML_START.match(body):
+        return _parse_feed(name, body, horizon, saved)
+    opening = body[:4000].replace(b"\0", b"").lower()  # UTF-16 pads ASCII with zeros
+    if _HKO_HEADING.search(opening):
+        if max(body.count(b"\n"), body.count(b"\r")) > MAX_HKO_LINES:
+            raise InputError(f"{name} has more than {MAX_HKO_LINES:,} lines. Split it.")
+        return _captured_at(saved, parse_hko(name, read_rows(name, body), is_ended(body)))
+    return parse_table(
+        name,
+        body,
+        validated=document.validated,
+        issued=document.issued,
+        hour_start=document.hour_start,
+    )
+
+
+def _parse_bundle(document: Document, horizon: np.datetime64) -> Parsed:
+    """A member that cannot be read costs only itself, unless it is a table that can be mended."""
+    bundle = Bundle(document.name, document.body)
+    readings, problems = [], []
+    unknown: set[str] = set()
+    for member in bundle.members:
+        name = bundle.label(member)
+        stamp = _CAPTURE_STAMP.search(name) if name.endswith(_FEED_FILES) else None
+        try:
+            body = bundle.read(member)
+            if stamp:
+                parsed = _parse_snapshot(name, body, horizon, *stamp.groups())
+            else:
+                parsed = _parse_file(replace(document, name=name, body=body), horizon)
+        except InputError as error:
+            if document.source is Source.IMPORT and not stamp and name.lower().endswith(_TABLES):
+                raise
+            problems.append(str(error))
+            continue
+        readings.append(parsed.readings)
+        unknown |= parsed.unknown_stations
+        problems += parsed.problems[:1]
+    return Parsed(join_readings(readings), frozenset(unknown), tuple(problems))
+
+
+def _parse_snapshot(
+    name: str, body: bytes, horizon: np.datetime64, day: str, hour: str, minute: str
+) -> Parsed:
+    """A feed's document, held to the time at which its name says that the archive captured it."""
+    try:
+        midnight, earliest, latest = _capture_day(day, horizon)
+    except ValueError:
+        raise InputError(f"{name} is named for a day that does not exist.") from None
+    parsed = _parse_feed(name, body, latest, midnight + 60 * int(hour) + int(minute))
+    return _within(parsed, name, earliest, latest)
+
+
+@lru_cache(maxsize=64)
+def _capture_day(day: str, horizon: np.datetime64) -> tuple[int, np.datetime64, np.datetime64]:
+    """Its first minute, and the earliest and latest readings that it can have seen."""
+    midnight = np.datetime64(date.fromisoformat(day), "m")
+    return _minute(midnight), midnight - STALE_AFTER, min(horizon, midnight + 2 * DAY)
+
+
+def _captured_at(minute: int, parsed: Parsed) -> Parsed:
+    """Complete the ranks: of two documents that date themselves alike, the later capture wins."""
+    parsed.readings["rank"] += minute
+    return parsed
+
+
+def _minute(time: np.datetime64) -> int:
+    return int(time.astype("M8[m]").astype(int))
 
 
 def _within(parsed: Parsed, name: str, earliest: np.datetime64, latest: np.datetime64) -> Parsed:
@@ -51,75 +136,3 @@ def _within(parsed: Parsed, name: str, earliest: np.datetime64, latest: np.datet
     return replace(
         parsed, readings=parsed.readings[is_possible], problems=(*parsed.problems, problem)
     )
-
-
-def _parse_feed(name: str, body: bytes, horizon: np.datetime64) -> Parsed:
-    if len(body) > MAX_FEED_BYTES:
-        raise InputError(f"{name} passes the limit of {MAX_FEED_BYTES // 10**6} MB for a feed.")
-    if name.endswith(EPD.file_name) or _XML_START.match(body):
-        return parse_epd(name, body, horizon)
-    return parse_hko(name, split_feed(name, body))
-
-
-def _parse_file(document: Document, horizon: np.datetime64) -> Parsed:
-    """A file that a person chose, which may have any name and may have been saved again."""
-    from aqdr_tasks.sources.uploads import parse_table
-    from aqdr_tasks.tables.delimited import read_rows
-
-    name, body = document.name, document.body
-    if _XML_START.match(body):
-        return _parse_feed(name, body, horizon)
-    opening = body[:4000].replace(b"\0", b"").lower()  # UTF-16 pads ASCII with zeros
-    if _HKO_HEADING.search(opening):
-        if max(body.count(b"\n"), body.count(b"\r")) > MAX_HKO_LINES:
-            raise InputError(f"{name} has more than {MAX_HKO_LINES:,} lines. Split it.")
-        return parse_hko(name, read_rows(name, body))
-    return parse_table(
-        name,
-        body,
-        validated=document.validated,
-        issued=document.issued,
-        hour_start=document.hour_start,
-    )
-
-
-def _parse_bundle(document: Document, horizon: np.datetime64) -> Parsed:
-    """A member that cannot be read is a problem, and costs only itself."""
-    bundle = Bundle(document.name, document.body)
-    readings, problems = [], []
-    unknown: set[str] = set()
-    for member in bundle.members:
-        name = bundle.label(member)
-        try:
-            body = bundle.read(member)
-            if name.endswith(_FEED_FILES):
-                parsed = _parse_snapshot(name, body, horizon)
-            else:
-                parsed = _parse_file(replace(document, name=name, body=body), horizon)
-        except InputError as error:
-            problems.append(str(error))
-            continue
-        readings.append(parsed.readings)
-        unknown |= parsed.unknown_stations
-        problems += parsed.problems[:1]
-    return Parsed(join_readings(readings), frozenset(unknown), tuple(problems))
-
-
-def _parse_snapshot(name: str, body: bytes, horizon: np.datetime64) -> Parsed:
-    """A feed's document, held to the day on which its name says that the archive captured it."""
-    stamp = _CAPTURE_DAY.search(name)
-    if stamp is None:
-        return _parse_feed(name, body, horizon)
-    try:
-        earliest, latest = _plausible_times(stamp.groups(), horizon)
-    except ValueError:
-        raise InputError(f"{name} is named for a day that does not exist.") from None
-    return _within(_parse_feed(name, body, latest), name, earliest, latest)
-
-
-@lru_cache(maxsize=64)
-def _plausible_times(
-    day: tuple[str, ...], horizon: np.datetime64
-) -> tuple[np.datetime64, np.datetime64]:
-    captured = np.datetime64("-".join(day), "m")
-    return captured - STALE_AFTER, min(horizon, captured + 2 * DAY)

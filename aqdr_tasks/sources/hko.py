@@ -1,5 +1,6 @@
 """HKO's four regional CSV files: temperature, pressure, humidity and wind."""
 
+import codecs
 import csv
 import math
 import re
@@ -24,6 +25,11 @@ _EPOCH = datetime.fromisoformat("1970-01-01")
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 _BEARINGS = {point: place * math.tau / 16 for place, point in enumerate(_POINTS.split())}
 _NO_DIRECTION = {"", "na", "variable", "calm"}
+_WHOLE_VALUE = {
+    "temperature": r".*[.,]\d+",
+    "pressure": r".*[.,]\d+",
+    "humidity": r"100|(?!10)\d\d",
+}
 _CELL = np.dtype([("series", "i2"), ("value", "f8")])
 
 
@@ -35,28 +41,36 @@ class _Layout:
     variables: tuple[str, ...]
     read: Callable[..., tuple[float, ...]]
 
+    def is_whole(self, last_field: str) -> bool:
+        whole = _WHOLE_VALUE.get(
+            self.variables[0], ".*"
+        )  # wind ends with the gust, which is unused
+        return re.fullmatch(f"{whole}|N/A|", last_field.strip()) is not None
+
 
 def split_feed(name: str, body: bytes) -> list[list[str]]:
     """The rows of a file as HKO serves it."""
     try:
-        text = body.decode("utf-8-sig")
-        rows = list(csv.reader(text.splitlines()))
+        return list(csv.reader(body.removeprefix(codecs.BOM_UTF8).decode().splitlines()))
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{name} is not a UTF-8 CSV file: {error}.") from None
-    if len(rows) > 1 and len(rows[-1]) == 3 and not text.endswith(("\n", "\r")):
-        # The file may have been cut inside its last number, and 26.6 must not become 26.
-        whole = r"100|(?!10)\d\d" if "Humidity" in text[:100] else r".*\.\d"
-        if not re.fullmatch(f"{whole}|N/A", rows[-1][2]):
-            rows[-1].pop()
-    return rows
 
 
-def parse_hko(name: str, rows: list[list[str]]) -> Parsed:
+def is_ended(body: bytes) -> bool:
+    return body.endswith((b"\n", b"\r", b"\n\0"))
+
+
+def parse_hko(name: str, rows: list[list[str]], is_ended: bool) -> Parsed:
     """The readings of one snapshot or of many. A row that cannot be read costs only itself."""
     header_line, layout = _find_header(name, rows)
+    unknown, problems = set(), []
+    # A file with no final line end may have been cut inside a number: 26.6 must not become 2.
+    if not is_ended and len(rows) > header_line and not layout.is_whole("".join(rows[-1][-1:])):
+        problems.append(f"{name}, line {len(rows)}: it seems to be cut short.")
+        rows = rows[:-1]
+
     cells: list[bytes] = []
     ends: list[int] = []
-    unknown, problems = set(), []
     for line, row in enumerate(rows[header_line:], header_line + 1):
         try:
             # A calm row has a sixth, empty field.

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,13 @@ class Published:
             raise DamagedError(
                 f"{self._blobs.locate(key)} is damaged. `aqdr rebuild` writes it again."
             ) from error
+
+    def settings_of(self, month: np.datetime64) -> dict[str, Any]:
+        """Those that the month was published with; none if no file of it can be read."""
+        for table in reversed(TABLES):  # smallest first
+            with suppress(DamagedError, KeyError, TypeError):
+                return json.loads(self.read(table, month).schema.metadata[b"aqdr.settings"])
+        return {}
 
     def write(
         self,

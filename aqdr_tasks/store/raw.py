@@ -57,10 +57,15 @@ class Raw:
         listings = (self._blobs.versions(f"raw/{source}") for source in Source)
         return {key: version for listing in listings for key, version in listing.items()}
 
-    def bundle_names(self) -> set[str]:
-        """The archive bundles that have been taken in."""
-        folder = f"raw/{Source.ARCHIVE}"
-        return {key.removeprefix(f"{folder}/") for key in self._blobs.versions(folder)}
+    def bundle_names(self, month: np.datetime64) -> set[str]:
+        """The month's archive bundles that have been taken in. A name starts with its month."""
+        folder = f"raw/{Source.ARCHIVE}/"
+        return {key.removeprefix(folder) for key in self._blobs.versions(f"{folder}{month}")}
+
+    def earlier_imports(self, document: Document) -> dict[str, Document]:
+        """Imports of the same bytes, by where they are kept."""
+        keys = self._blobs.versions(_imports_folder(document))
+        return {self._blobs.locate(key): found for key in keys for found in self.read(key)}
 
     def damaged(self) -> list[str]:
         return [self._blobs.locate(key) for key in self._blobs.versions("raw/damaged")]
@@ -113,7 +118,11 @@ def _shelf_key(document: Document, newest: np.datetime64) -> str:
         case Source.ARCHIVE:
             return f"raw/{Source.ARCHIVE}/{document.name}"
         case Source.IMPORT:
-            return f"raw/{Source.IMPORT}/{_digest(document)}.zip"
+            return f"{_imports_folder(document)}/{_digest(document)}.zip"
+
+
+def _imports_folder(document: Document) -> str:
+    return f"raw/{Source.IMPORT}/{hashlib.sha256(document.body).hexdigest()[:20]}"
 
 
 def _add(pack: bytes | None, members: dict[str, Document]) -> bytes:

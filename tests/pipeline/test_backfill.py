@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from aqdr_tasks.model.errors import AqdrError, InputError, UnreachableError
+from aqdr_tasks.model.errors import AqdrError, InputError
 from aqdr_tasks.model.feeds import EPD
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.settings import load_settings
@@ -71,7 +71,7 @@ def test_a_backfill_carries_on_after_a_failure(tmp_path, fault):
     first, last, now = date(2026, 9, 1), date(2026, 9, 2), hkt("2026-09-05T09:00")
     with simulated(first, last, now, tmp_path) as (server, settings):
         server.fail("storage", fault)
-        with pytest.raises(UnreachableError, match="same command"):
+        with pytest.raises(AqdrError, match=r"same command|again later"):
             backfill(settings, first, last, now)
         server.heal()
         backfill(settings, first, last, now)
@@ -87,7 +87,8 @@ def test_a_listed_bundle_that_is_gone_does_not_stop_the_rest(tmp_path, monkeypat
             return download("gone" if "pressure" in folder else folder, period)
 
         monkeypatch.setattr(server, "_download", without_pressure)
-        backfill(settings, first, last, now)
+        with pytest.raises(AqdrError, match="did not deliver 2026-09/pressure-2026-09-01"):
+            backfill(settings, first, last, now)
         assert_measured_is_the_truth(settings, server.network)
     assert "no pressure data" in caplog.text
     assert published(settings, "weather").humidity_pct.notna().all()

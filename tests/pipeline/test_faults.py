@@ -19,7 +19,7 @@ from aqdr_tasks.pipeline.rebuild import rebuild
 from aqdr_tasks.pipeline.run import run
 from aqdr_tasks.pipeline.status import check_status
 from aqdr_tasks.sources import documents, epd
-from aqdr_tasks.store import open_store
+from aqdr_tasks.store.raw import Raw
 from benchmarks.faults import disturb
 from tests.support import (
     HOUR,
@@ -175,18 +175,35 @@ def test_a_rebuild_keeps_readings_whose_raw_file_is_damaged(store_at):
 
 def test_a_rebuild_keeps_what_is_captured_meanwhile(store_at, feeds):
     settings = store_at("data")
-    raw_class = type(open_store(settings).raw)
+    shelved = Raw.shelved
 
-    def capture_first(self):
+    def then_capture(raw):
         patch.undo()
-        feeds.files[XML] = epd_day(NOON + HOUR)
-        capture(settings, NOON + HOUR)
-        return []
+        listing = shelved(raw)
+        feeds.files[XML] = epd_day(hkt("2026-09-02T12:00"))
+        capture(settings, hkt("2026-09-02T12:00"))
+        return listing
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(raw_class, "damaged", capture_first)  # asked just before the swap
-        rebuild(settings)
-    assert len(published(settings)) == 3 * 25
+        patch.setattr(Raw, "shelved", then_capture)
+        rebuild(settings, prune=True)
+    assert len(published(settings)) == 3 * 48
+
+
+def test_a_restored_copy_keeps_each_month_s_settings(store_at, tmp_path):
+    settings = store_at("data")
+    copy = shutil.copytree(settings.data_dir, tmp_path / "copy", copy_function=shutil.copyfile)
+    shutil.rmtree(copy / "state")
+    assert publish(load_settings(data_dir=str(copy), method="svt")).partitions == []
+
+
+def test_status_finds_damage_that_left_the_file_s_time_alone(store_at):
+    settings = store_at("data")
+    path = Path(settings.data_dir, "observations/pollutants/2026-09.parquet")
+    stamp = path.stat().st_mtime_ns
+    path.write_bytes(bytes(path.stat().st_size))
+    os.utime(path, ns=(stamp, stamp))
+    assert "damaged" in [alert.kind for alert in check_status(settings, NOON).alerts]
 
 
 def test_a_store_in_a_newer_format_is_left_untouched(store_at, aqdr):

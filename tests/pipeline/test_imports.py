@@ -1,5 +1,6 @@
 import csv
 import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 
 from aqdr_tasks.model.settings import load_settings
 from aqdr_tasks.store import open_store
-from tests.support import HOUR, epd_day, hkt, made_up_no2, published, row_at, zipped
+from tests.support import HOUR, epd_day, hko_csv, hkt, made_up_no2, published, row_at, zipped
 
 MIDNIGHT = hkt("2026-09-17T00:00")
 
@@ -78,6 +79,34 @@ def test_a_bad_file_among_good_ones_is_named_and_loses_nothing(take_in):
     assert "bad.csv" in result.err
     assert "line 4" in result.err
     assert set(published(load_settings()).station) == {"Central", "Mong Kok", "Tap Mun"}
+
+
+def test_a_table_imported_the_wrong_way_can_be_taken_back(aqdr, take_in, tmp_path):
+    table = {"t.csv": b"time,station,variable,value\n2026-09-17 00:00,Central,NO2,5\n"}
+    take_in(table)
+    refusal = take_in(table, "--hour-start")
+    assert refusal.code == 2
+    (place,) = (word for word in refusal.err.split() if word.endswith(".zip"))
+    Path(place).unlink()
+    aqdr("rebuild")
+    assert published(load_settings()).hour_end.tolist() == [MIDNIGHT]
+    aqdr("rebuild", "--prune")
+    assert take_in(table, "--hour-start").code == 0
+    assert published(load_settings()).hour_start.tolist() == [MIDNIGHT]
+
+
+def test_no_member_of_a_zip_is_passed_over_in_silence(take_in, caplog):
+    members = {"a.txt": epic(), "inner.zip": zipped({"b.csv": epic()}), "guide.pdf": b"%PDF"}
+    assert take_in({"all.zip": zipped(members)}).code == 0
+    assert len(published(load_settings())) == 24
+    assert "all.zip/inner.zip" in caplog.text
+    result = take_in({"bad.zip": zipped({"b.csv": epic({3: "oops"})})})
+    assert (result.code, "bad.zip/b.csv, line 4" in result.err) == (2, True)
+
+
+def test_an_hko_file_cut_inside_a_number_is_refused(take_in):
+    result = take_in({"cut.csv": hko_csv("temperature", "202609170000,Sha Tin,26.6")[:-4]})
+    assert (result.code, "cut.csv, line 2: it seems to be cut short" in result.err) == (2, True)
 
 
 def test_a_saved_simulated_document_cannot_enter_a_real_store(take_in):

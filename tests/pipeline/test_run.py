@@ -186,6 +186,23 @@ def test_a_later_document_revises_but_its_dash_erases_nothing(cycle):
     assert row_at(rows, "Tap Mun", NOON).reported == made_up_no2("Tap Mun", NOON)
 
 
+def test_a_correction_within_the_hour_wins(aqdr, cycle, feeds):
+    cycle()
+    feeds.files[XML] = epd_day(NOON, {("Central", NOON): "1.5"})
+    feeds.files[FEEDS[1].file_name] = hko_csv("temperature", "202609171200,Sha Tin,20.0")
+    aqdr("run", "--at", "2026-09-17T12:45")
+    assert row_at(published(load_settings()), "Central", NOON).value == 1.5
+    assert published(load_settings(), "weather").temperature_c.tolist() == pytest.approx([20] * 18)
+
+
+def test_a_lost_weather_poll_is_an_alert_only_if_it_lasts(aqdr, cycle, feeds):
+    cycle()
+    feeds.files["latest_10min_wind.csv"] = 503
+    aqdr("run", "--at", "2026-09-17T12:20")
+    assert alerts(aqdr, NOON + HOUR / 3) == []
+    assert alerts(aqdr, NOON + HOUR) == [("unreachable", "wind")]
+
+
 def test_a_rejected_number_is_kept_beside_its_estimate(cycle):
     cycle(epd_day(NOON, {("Central", NOON - HOUR): "88,000.0"}))
     row = row_at(published(load_settings()), "Central", NOON - HOUR)

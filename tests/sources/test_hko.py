@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.sources.hko import parse_hko, split_feed
+from aqdr_tasks.sources.hko import is_ended, parse_hko, split_feed
 from tests.support import by_name, hko_csv
 
 WIND = hko_csv("wind", "202610050800,Kai Tak,East,18,27", "202610050800,Sha Tin,Calm,Calm,5,")
 
 
 def parse(body):
-    return parse_hko("hko.csv", split_feed("hko.csv", body))
+    return parse_hko("hko.csv", split_feed("hko.csv", body), is_ended(body))
 
 
 @pytest.mark.parametrize(

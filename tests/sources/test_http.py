@@ -25,10 +25,13 @@ def drip(handler):
         time.sleep(0.02)
 
 
-def test_a_passing_failure_is_retried(feeds):
-    answers = [503, b"ok"]
-    feeds.files["a"] = lambda handler: handler.reply(answers.pop(0))
-    assert get(f"{feeds.origin}/a", retries=1) == b"ok"
+def test_passing_failures_are_retried_as_late_as_the_server_asks(feeds, monkeypatch):
+    answers = [(429, {"Retry-After": 7}), (b"cut", {"Content-Length": 99}), (503,), (b"ok",)]
+    feeds.files["a"] = lambda handler: handler.reply(*answers.pop(0))
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    assert get(f"{feeds.origin}/a", retries=3) == b"ok"
+    assert waits == [7, 1, 2]
 
 
 @pytest.mark.parametrize(
