@@ -44,7 +44,8 @@ def draft_rows(
     cells = GapCells.of(~np.isnan(track.raw[:, :count]), here)
 
     span = widened(slice(cells.rows[0], cells.rows[-1] + 1), MARGIN_HOURS)
-    posterior, filled = track[span].posterior(processes), track.filled.copy()
+    regimes = relations.dynamics.regimes.of(track.filled[span], track.hours[span])
+    posterior, filled = track[span].posterior(processes, regimes), track.filled.copy()
     filled[span] = posterior.mean
     track = replace(track, filled=filled)
     mean = cells.at(filled) + _own_episode(track, cells)

@@ -9,6 +9,7 @@ import numpy as np
 
 from aqdr_tasks.model.panel import Floats, Mask, Panel
 from aqdr_tasks.recovery.encoding import Encoder, hours_of_day
+from aqdr_tasks.recovery.regimes import Regimes
 from aqdr_tasks.solvers.problem import Indices
 from aqdr_tasks.solvers.statespace import LAGS, Autoregression, Posterior, lagged, smooth
 from aqdr_tasks.solvers.statespace_prior import Prior, first_guess
@@ -17,8 +18,6 @@ STRETCH_HOURS = 14 * 24  # smoothed at one go, which bounds the memory
 SILENT_HOURS = 24  # this far from any measurement, only the daily cycle is known
 EARLY_STEP_HOURS = 5000  # all but the last step of EM see at most about this many
 TRUST_HOURS = 1500  # the most that a history weighs against the hours around a gap
-REGIME_BANDWIDTH_HOURS = 3
-REGIME_PRIOR_HOURS = 300  # of the whole day's moments, in each regime's
 
 
 @dataclass(frozen=True)
@@ -56,14 +55,13 @@ class Track:
         return replace(self, weights=self.weights * rows)
 
     def posterior(
-        self, processes: list[Autoregression], scatter: Floats | None = None
+        self, processes: list[Autoregression], regimes: Indices, scatter: Floats | None = None
     ) -> Posterior:
         """In a long silence each series is at its mean, with its whole spread."""
         live = self.weights > 0
         whole = Posterior(np.nan_to_num(self.tamed), np.isnan(self.tamed).astype(float))
         if live.any():
-            regimes = self.hours[live] * len(processes) // 24
-            found = smooth(self.tamed[live], processes, regimes, self.weights[live], scatter)
+            found = smooth(self.tamed[live], processes, regimes[live], self.weights[live], scatter)
             whole.mean[live], whole.variance[live] = found.mean, found.variance
         return whole
 
@@ -75,7 +73,8 @@ class Track:
 
 @dataclass(frozen=True)
 class Dynamics:
-    moments: Floats  # regimes × lagged columns × lagged columns; the regimes share out the day
+    moments: Floats  # regimes × lagged columns × lagged columns
+    regimes: Regimes
     hours_seen: int
 
     @cached_property
@@ -88,7 +87,8 @@ class Dynamics:
         for rows in stretches(len(filled)):
             if not track.weights[rows].any():
                 continue
-            filled[rows] = track[rows].posterior([self.overall], scatter).mean
+            part = track[rows]
+            filled[rows] = part.posterior([self.overall], np.zeros_like(part.hours), scatter).mean
             innovations = lagged(filled[rows]) @ self.overall.whitener.T
             unseen = np.isnan(
                 track.tamed[rows][LAGS:]
@@ -112,55 +112,46 @@ class Recipe:
 
     prior: Prior
     steps: int
-    regimes: int
+    switching: bool  # between regimes
 
     @classmethod
-    def choose(cls, track: Track, encoder: Encoder, regimes: int) -> Self:
+    def choose(cls, track: Track, encoder: Encoder, switching: bool) -> Self:
         live = track.weights > 0
         seen = ~np.isnan(track.tamed[live])
         prior = Prior.choose(first_guess(track.tamed[live])[0], seen, *encoder.labels)
         # EM slows as more is missing, and a short record's first guess is rough.
         steps = 1 + int((1 - seen.mean()) / 0.15) + (len(seen) < 2 * STRETCH_HOURS)
-        return cls(prior, min(steps, 4), regimes)
+        return cls(prior, min(steps, 4), switching)
 
     def learn(self, track: Track) -> tuple[Dynamics, Track]:
         """Expectation–maximisation. Also returns the track as last filled."""
         live, filled = track.weights > 0, track.filled.copy()
         filled[live], scatter = first_guess(track.tamed[live])
-        dynamics = self._maximise(replace(track, filled=filled), scatter, 1)
+        dynamics = self._maximise(replace(track, filled=filled), scatter)
         every = 1 + len(live) // EARLY_STEP_HOURS
         sample = track.only(np.arange(len(live)) // 168 % every == 0)
         for _ in range(self.steps - 1):
             scatter = np.zeros_like(scatter)
             sample = dynamics.follow(sample, scatter)
-            dynamics = self._maximise(sample, scatter, 1)
+            dynamics = self._maximise(sample, scatter)
         scatter = np.zeros_like(scatter)
         track = dynamics.follow(track, scatter)
-        return self._maximise(track, scatter, self.regimes), track
+        return self._maximise(track, scatter, self.switching), track
 
-    def _maximise(self, track: Track, scatter: Floats, regimes: int) -> Dynamics:
+    def _maximise(self, track: Track, scatter: Floats, switching: bool = False) -> Dynamics:
         rows = track.weighted_rows()
-        if regimes == 1:
-            totals = (rows.T @ rows)[None]
-        else:
-            totals = _by_regime(rows, track.hours[LAGS:][track.weights[LAGS:] > 0], regimes)
-        pooled = self.prior.pooled((totals.mean(axis=0) + scatter) / max(len(rows), 1))
+        total = rows.T @ rows
+        pooled = self.prior.pooled((total + scatter) / max(len(rows), 1))
+        regimes, totals = Regimes.single(len(track.filled.T)), total[None]
+        if switching and len(rows):
+            used = LAGS + np.flatnonzero(track.weights[LAGS:])
+            regimes = Regimes.fit(track.filled[used], self.prior.stations >= 0)
+            totals = regimes.totals(rows, track.filled[used], track.hours[used])
         totals += scatter + self.prior.hours * self.prior.moments(pooled)
-        return Dynamics(totals / (len(rows) + self.prior.hours), len(rows))
+        return Dynamics(totals / (len(rows) + self.prior.hours), regimes, len(rows))
 
 
 def stretches(hours: int, longest: int = STRETCH_HOURS) -> Iterator[slice]:
     """Runs of rows of equal length that cover `hours`."""
     edges = np.linspace(0, hours, -(-hours // longest) + 1).astype(int).tolist()
     return map(slice, edges, edges[1:])
-
-
-def _by_regime(rows: Floats, hours: Indices, regimes: int) -> Floats:
-    """The sum of the rows' outer products, as if all of them fell at each regime's time of day."""
-    slots = np.arange(0, 24, LAGS)
-    parts = [rows[hours // LAGS == slot // LAGS] for slot in slots]
-    apart = np.abs((np.arange(regimes)[:, None] + 0.5) * 24 / regimes - (slots + 0.5))
-    kernel = np.exp(-0.5 * (np.minimum(apart, 24 - apart) / REGIME_BANDWIDTH_HOURS) ** 2)
-    kernel += REGIME_PRIOR_HOURS / max(len(rows), 1)
-    kernel *= len(rows) / np.maximum(kernel @ [len(part) for part in parts], 1)[:, None]
-    return np.tensordot(kernel, [part.T @ part for part in parts], 1)

@@ -15,6 +15,7 @@ from aqdr_tasks.solvers.problem import Indices
 
 COMPONENTS = 2  # of each weather variable: the region's mean, and its main contrast
 LEAST_LOADING = 0.3  # of a component's squared loadings must be observed for it to be known
+PATTERNS = 4
 PEERS = 6
 MOST_VARIABLES = 12  # that one station measures
 WILD = 3.5  # standard deviations
@@ -30,6 +31,7 @@ class Encoder:
     weather_scale: Scale
     loadings: Floats  # components × weather
     peers: Indices  # targets × the targets most like each
+    patterns: Floats  # targets × their leading principal components
 
     @classmethod
     def fit(cls, panel: Panel) -> Self:
@@ -41,9 +43,10 @@ class Encoder:
         loadings = _loadings(weather_scale.standardise(weather.values, hours), weather.series)
         standard = np.nan_to_num(scale.standardise(targets.values, hours)).clip(-WILD, WILD)
         likeness = standard.T @ standard
+        patterns = np.linalg.eigh(likeness)[1][:, -PATTERNS:] / np.sqrt(len(likeness))
         np.fill_diagonal(likeness, -np.inf)
         peers = np.argsort(-likeness, axis=1, kind="stable")[:, : min(PEERS, len(likeness) - 1)]
-        return cls(targets.series, weather.series, scale, weather_scale, loadings, peers)
+        return cls(targets.series, weather.series, scale, weather_scale, loadings, peers, patterns)
 
     @cached_property
     def stations(self) -> Indices:

@@ -14,8 +14,10 @@ from aqdr_tasks.recovery.dynamics import Dynamics, Track
 from aqdr_tasks.recovery.encoding import MOST_VARIABLES, Encoder
 from aqdr_tasks.recovery.gaps import GapCells
 from aqdr_tasks.solvers.problem import Indices
+from aqdr_tasks.solvers.statespace import LAGS, lagged
 
-NEIGHBOURS = 4
+NEIGHBOURS = 8
+CLOSE_NEIGHBOURS = 3  # are described one by one, and the rest only together
 MOST_STATIONS = 40  # that the blend is told apart
 
 
@@ -64,7 +66,14 @@ class Scene:
     deviation: Floats
 
     def features(self) -> Floats:
-        parts = (self._own, self._residuals, self._neighbours, self._station, self._labels)
+        parts = (
+            self._own,
+            self._residuals,
+            self._neighbours,
+            self._station,
+            self._network,
+            self._labels,
+        )
         columns = np.array([column for part in parts for column in part()], np.float32)
         return np.arcsinh(columns.T, order="C")
 
@@ -75,7 +84,7 @@ class Scene:
         """The gap's shape, its ends as measured, and the straight line between them."""
         cells, filled, scale = self.cells, self.track.filled, self.relations.encoder.scale
         yield from (self.mean, np.log(self.deviation), scale.spread[cells.columns])
-        yield np.log(self.track.weights[cells.rows] + 0.1)
+        yield from cells.ends(self._surprise)
         yield cells.at(self._amounts)
         raw = np.where(np.isnan(self.track.raw), filled, self.track.raw)
         yield self._against(cells.line(raw))
@@ -105,18 +114,39 @@ class Scene:
             yield cells.at(residual, 0, column) / self.deviation
 
     def _neighbours(self) -> Iterator[Floats]:
-        """Each neighbour's value, and its course through the gap."""
+        """The neighbours' values, their course through the gap, and how well they have agreed."""
         cells, filled = self.cells, self.track.filled
-        own_line = cells.line(filled)
-        for rank, column in enumerate(self.relations.neighbours[cells.columns].T):
+        neighbours, own_line = self.relations.neighbours, cells.line(filled)
+        values, courses = [], []
+        for rank, column in enumerate(neighbours[cells.columns].T):
             value = cells.at(filled, 0, column)
-            yield from (self._against(value), cells.at(cells.seen, 0, column))
-            yield self._against(own_line + value - cells.line(filled, column))
-            yield self._against(self._as_own(cells.rows, column))
-            if rank < 3:
+            values.append(self._against(self._as_own(cells.rows, column)))
+            courses.append(self._against(own_line + value - cells.line(filled, column)))
+            if rank < CLOSE_NEIGHBOURS:
+                yield from (values[-1], courses[-1], self._against(value))
+                yield from (cells.at(cells.seen, 0, column), cells.at(self._surprise, 0, column))
                 yield self.relations.partial_correlation[cells.columns, column]
                 for way in (-1, 1):
                     yield (cells.at(filled, way, column) - value) / self.deviation
+        for ordered in np.sort([values, courses], axis=1):
+            yield from (ordered[0], ordered[len(ordered) // 2], ordered[-1])
+        own = filled[:, : len(neighbours)]
+        apart = own - filled[:, neighbours[:, :CLOSE_NEIGHBOURS]].mean(axis=2)
+        for plane in (apart, np.diff(own, axis=0, prepend=own[:1])):
+            for size in cells.means(np.abs(plane), 3, 24, usual=0.2):
+                yield np.log((size + 0.02) / self.deviation)
+
+    def _network(self) -> Iterator[Floats]:
+        """The main patterns of the whole network, their motion, and how much of it reported."""
+        cells, own = self.cells, self.track.filled[:, : self.cells.seen.shape[1]]
+        patterns = own @ self.relations.encoder.patterns
+        reported, calm = cells.seen.mean(axis=1), np.log(self.track.weights + 0.1)
+        yield from (*patterns[cells.rows].T, reported[cells.rows], calm[cells.rows])
+        yield np.log(own.std(axis=1) + 0.02)[cells.rows]
+        for way in (-1, 1):
+            near, far = ((cells.rows + way * step).clip(0, len(own) - 1) for step in (1, 2))
+            yield from (patterns[near] - patterns[cells.rows]).T / self.deviation
+            yield from (reported[near], calm[far])
 
     def _station(self) -> Iterator[Floats]:
         """The station's other series, and the network's level of each variable."""
@@ -156,6 +186,16 @@ class Scene:
             yield from (
                 np.arange(encoder.stations.max() + 1)[:, None] == encoder.stations[cells.columns]
             )
+
+    @cached_property
+    def _surprise(self) -> Floats:
+        """How far each cell is from what all other cells imply, in that prediction's deviations."""
+        whitener, filled = self.relations.dynamics.overall.whitener, self.track.filled
+        innovations = lagged(filled) @ whitener.T * np.sqrt(self.track.weights[LAGS:, None])
+        pull = np.zeros_like(filled)
+        for lag, part in enumerate(np.hsplit(whitener, LAGS + 1)):
+            pull[lag : lag + len(innovations)] += innovations @ part
+        return pull / np.sqrt((whitener**2).reshape(-1, len(whitener)).sum(axis=0))
 
     @cached_property
     def _amounts(self) -> Floats:

@@ -8,8 +8,14 @@ from aqdr_tasks.model.panel import Mask, Panel
 # The standard test: each kind of gap, its length in hours, and whether it takes a whole station.
 STANDARD_GAPS = {"1 h": (1, False), "8 h": (8, False), "48 h": (48, False), "station": (16, True)}
 STANDARD_SHARE = 0.03  # of the measured cells, for each kind
-# What a model practises on: a part of the cells, the shortest and longest run, and whole stations.
-PRACTICE_GAPS = ((0.2, 1, 2, False), (0.3, 2, 16, False), (0.2, 16, 96, False), (0.3, 1, 48, True))
+# What a model practises on: a part of the cells, the shortest and longest run, and what it takes.
+PRACTICE_GAPS = (
+    (0.2, 1, 2, "series"),
+    (0.28, 2, 16, "series"),
+    (0.2, 16, 96, "series"),
+    (0.28, 1, 48, "station"),
+    (0.04, 1, 8, "network"),
+)
 NEWEST_HOURS = 6
 NEWEST_SHARE = 0.1  # of the series
 
@@ -59,8 +65,10 @@ def practice_gaps(panel: Panel, share: float, rng: np.random.Generator) -> Mask:
     hidden = own_outages(panel, share / 2, rng)
     left = share - hidden.sum() / max(measured.sum(), 1)
     stations = label_numbers([series.station for series in panel.series])
-    for part, shortest, longest, whole_station in PRACTICE_GAPS:
-        units = stations if whole_station and stations.any() else np.arange(count)
+    each = np.arange(count)
+    extents = {"series": each, "station": stations if stations.any() else each, "network": 0 * each}
+    for part, shortest, longest, extent in PRACTICE_GAPS:
+        units = extents[extent]
         longest = max(min(longest, hours // 2), 1)
         lengths = np.geomspace(min(shortest, longest), longest, 16).round().astype(int)
         width = units.max() + 1

@@ -66,6 +66,11 @@ class Network:
         return _forward(layers, (inputs - self.centre) / self.spread)[-1][:, 0]
 
 
+def huber_loss(errors: Floats) -> Floats:
+    near = errors.clip(-HUBER, HUBER)
+    return near * (errors - near / 2)
+
+
 def _layers(flat: Floats, width: int) -> list[tuple[Floats, Floats]]:
     """Each layer's weights and biases, as views of `flat`."""
     layers = []

@@ -24,8 +24,7 @@ TAIL_SHARE = 0.15  # of the series go missing before each cut
 LONGEST_TAIL_HOURS = 12
 SHORT_WINDOW_SHARE = 0.25
 # With this many hours for each coefficient of an equation, dynamics that were learned with the
-# hidden cells flatter their errors by under 3%. They are learned again only for a blend, which
-# gains about 0.5% from it, and only if one step of EM will do.
+# hidden cells flatter their errors by under 3%, and are not learned again.
 AMPLE_HOURS = 30
 
 
@@ -50,7 +49,7 @@ class Practice:
             cuts = self._cut(hidden) if for_later else []
             hidden &= measured & self._some_stretches(needed)[:, None]
             hidden.flat[self.rng.choice(np.flatnonzero(measured))] |= not hidden.any()
-            relations, track = self._learn_without(hidden, blend)
+            relations, track = self._learn_without(hidden)
             wanted = hidden[:, self.panel.is_target]
             if for_later:
                 yield from self._draft_to_cuts(relations, track, wanted, cuts, blend)
@@ -74,11 +73,10 @@ class Practice:
             chosen[rows] = (place * share + offset) % 1 < share
         return chosen
 
-    def _learn_without(self, hidden: Mask, blend: bool) -> tuple[Relations, Track]:
+    def _learn_without(self, hidden: Mask) -> tuple[Relations, Track]:
         shown = replace(self.panel, values=np.where(hidden, np.nan, self.panel.values))
         dynamics, track = self.dynamics, Track.of(shown, self.encoder)
-        is_ample = dynamics.hours_seen >= AMPLE_HOURS * dynamics.moments.shape[1]
-        if not is_ample or (blend and self.recipe.steps == 1):
+        if dynamics.hours_seen < AMPLE_HOURS * dynamics.moments.shape[1]:
             dynamics, track = self.recipe.learn(track)
         else:
             changed = np.zeros(len(hidden), bool)

@@ -7,12 +7,12 @@ from aqdr_tasks.recovery.dynamics import Recipe, Track
 from aqdr_tasks.recovery.encoding import Encoder
 from aqdr_tasks.recovery.fitted import Blend, GroupModel
 from aqdr_tasks.recovery.intervals import Calibration, Draft
-from aqdr_tasks.recovery.network import Network
+from aqdr_tasks.recovery.network import Network, huber_loss
 from aqdr_tasks.recovery.practice import Practice
 from aqdr_tasks.recovery.scaling import centre_and_spread
 
-REGIMES = 4  # of six hours each, for the blend; the plain state-space method has one
 BLEND_FROM_HOURS = 7 * 24  # a shorter record holds too few gaps to learn from
+TRUSTS = (0, 0.25, 0.5, 0.75, 1)
 HELD_OUT_SHARE = 0.15  # of the practice cells; they judge the blend, and calibrate it
 
 
@@ -25,7 +25,7 @@ def train(panel: Panel, blend: bool, for_later: bool) -> tuple[GroupModel, Track
     blend = blend and len(panel.values) >= BLEND_FROM_HOURS
     encoder = Encoder.fit(panel)
     track = Track.of(panel, encoder)
-    recipe = Recipe.choose(track, encoder, REGIMES if blend else 1)
+    recipe = Recipe.choose(track, encoder, switching=blend)
     dynamics, track = recipe.learn(track)
 
     practice = Draft.joined(
@@ -54,7 +54,7 @@ def _learn_blend(
     weights = practice.scale / spread[practice.columns]
     taught = ~held_out
     network = Network.train(practice.features[taught], errors[taught], weights[taught], rng)
-    said, weights = network.predict(practice.features[held_out]), weights[held_out]
-    found = said + (errors[held_out] - said).clip(-3, 3)
-    trust = (weights * said) @ found / ((weights * said) @ said or 1)
-    return Blend(network, min(float(trust), 1)) if trust > 0.2 else None
+    said = network.predict(practice.features[held_out])
+    losses = [huber_loss(errors[held_out] - trust * said) @ weights[held_out] for trust in TRUSTS]
+    trust = TRUSTS[int(np.argmin(losses))]
+    return Blend(network, trust) if trust else None

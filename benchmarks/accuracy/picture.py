@@ -33,10 +33,18 @@ def main() -> None:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.plot(panel.hours[around], measured[around], color=INK, label="Measured")
-    axes.plot(hours, panel.values[cells], "o", color=INK, markersize=3, label="Hidden truth", zorder=4)
+    axes.plot(
+        hours, panel.values[cells], "o", color=INK, markersize=3, label="Hidden truth", zorder=4
+    )
     axes.plot(hours, auto.value[cells], color=BLUE, linewidth=2, label="aqdr", zorder=3)
     axes.fill_between(
-        hours, auto.lower[cells], auto.upper[cells], color=BLUE, alpha=0.18, lw=0, label="90% interval"
+        hours,
+        auto.lower[cells],
+        auto.upper[cells],
+        color=BLUE,
+        alpha=0.18,
+        lw=0,
+        label="90% interval",
     )
     axes.plot(hours, svt.value[cells], "--", color=ORANGE, linewidth=1.2, label="SVT")
     title = f"NO₂ at {panel.series[column].station}, Hong Kong, with 48 hours hidden"
