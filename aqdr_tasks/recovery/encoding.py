@@ -1,6 +1,6 @@
 """A panel to the state-space model's columns: targets, a summary of the weather, and a constant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -47,6 +47,11 @@ class Encoder:
         np.fill_diagonal(likeness, -np.inf)
         peers = np.argsort(-likeness, axis=1, kind="stable")[:, : min(PEERS, len(likeness) - 1)]
         return cls(targets.series, weather.series, scale, weather_scale, loadings, peers, patterns)
+
+    def rescaled(self, panel: Panel) -> Self:
+        """With the targets' scale taken from `panel` alone."""
+        scale = Scale.fit(_select(panel, self.targets), hours_of_day(panel), self.scale.is_signed)
+        return replace(self, scale=scale)
 
     @cached_property
     def stations(self) -> Indices:

@@ -20,7 +20,7 @@ from aqdr_tasks.recovery.features import Relations
 from aqdr_tasks.recovery.intervals import Calibration, Draft
 from aqdr_tasks.recovery.network import Network
 
-LAYOUT = 2  # raise it when the arrays or the features change their meaning
+LAYOUT = 3  # raise it when the arrays or the features change their meaning
 LARGEST_CORRECTION = 5  # posterior deviations
 
 

@@ -12,9 +12,11 @@ from aqdr_tasks.solvers.problem import Indices
 
 TAILS = (0.05, 0.95)
 NORMAL_TAILS = np.array([-1.645, 1.645])
-GAP_CLASSES = (2, 12, 36)  # hours; then come longer gaps, station outages and open ends
-STATION_OUT, OPEN_END = len(GAP_CLASSES) + 1, len(GAP_CLASSES) + 2
-LEAST_CELLS = 10  # with fewer, the method's own scale is taken at its word
+GAP_CLASSES = (2, 12, 36)  # hours; then come longer gaps, and the kinds below
+STATION_OUT, OPEN_END, FAR = len(GAP_CLASSES) + 1 + np.arange(3)
+FAR_HOURS = 72  # from the series' nearest measurement
+DRIFT = 1.4  # how much wider the errors were out there, which practice seldom reaches
+LEAST_CELLS = 10
 PRIOR_CELLS = 200  # of the pooled quantiles, in each kind's
 RIDGE_CELLS = 30
 
@@ -57,7 +59,8 @@ def describe(
     station_out = ~reporting[cells.rows, own_station] & (sizes[own_station] > 1)
     open_end = np.maximum(cells.since, cells.until) == NO_END_HOURS
     by_length = np.searchsorted(GAP_CLASSES, cells.since + cells.until - 1)
-    kind = np.where(open_end, OPEN_END, np.where(station_out, STATION_OUT, by_length))
+    far = np.minimum(cells.since, cells.until) > FAR_HOURS
+    kind = np.select([far, open_end, station_out], [FAR, OPEN_END, STATION_OUT], by_length)
 
     change = np.abs(np.diff(standard, axis=0, prepend=np.nan))
     changes = replace(cells, seen=~np.isnan(change))
@@ -79,6 +82,7 @@ def describe(
         *own,
         *(mean * near for mean in own),
         1 - cells.seen.mean(axis=1)[cells.rows],
+        6 / (6 + cells.seen.sum(axis=0))[cells.columns],  # few measurements give a poor mean
         station_out,
         open_end,
     ]
@@ -96,11 +100,15 @@ class Calibration:
     quantiles: Floats  # kinds × (lower, upper)
 
     @classmethod
-    def fit(cls, draft: Draft, truth: Floats) -> Self:
-        errors = (truth - draft.value) / draft.scale
-        quantiles = np.tile(NORMAL_TAILS, (OPEN_END + 1, 1))
-        if len(errors) < LEAST_CELLS:
-            return cls(np.zeros(draft.clues.shape[1]), np.zeros(draft.clues.shape[1]), quantiles)
+    def untried(cls) -> Self:
+        """Takes the method's own scale at its word."""
+        return cls(np.zeros(1), np.zeros(1), np.tile(NORMAL_TAILS, (FAR + 1, 1)))
+
+    @classmethod
+    def fit(cls, draft: Draft, truth: Floats, widening: float = 1) -> Self:
+        if len(truth) < LEAST_CELLS:
+            return cls.untried()
+        errors, quantiles = (truth - draft.value) / draft.scale, np.empty((FAR + 1, 2))
         centre = draft.clues.mean(axis=0, dtype=float)
         clues = draft.clues - centre
         sizes = np.log(np.abs(errors) + (0.5 * np.abs(errors).mean() or 1))
@@ -113,8 +121,8 @@ class Calibration:
             own = errors[draft.kind == kind]
             trust = len(own) / (len(own) + PRIOR_CELLS)
             found = np.quantile(own, TAILS, method="weibull") if len(own) else pooled
-            quantiles[kind] = trust * found + (1 - trust) * pooled
-        return cls(centre, slopes, quantiles)
+            quantiles[kind] = trust * found + (1 - trust) * pooled * (DRIFT if kind == FAR else 1)
+        return cls(centre, slopes, widening * quantiles)
 
     def band(self, draft: Draft) -> Floats:
         """Lower bound, value and upper bound × cells."""
@@ -122,4 +130,4 @@ class Calibration:
         return np.array([draft.value + below, draft.value, draft.value + above])
 
     def _stretch(self, draft: Draft) -> Floats:
-        return np.exp(((draft.clues - self.centre) @ self.slopes).clip(-3, 3))
+        return np.exp(((draft.clues - self.centre) * self.slopes).sum(axis=1).clip(-3, 3))

@@ -69,7 +69,7 @@ def practice_gaps(panel: Panel, share: float, rng: np.random.Generator) -> Mask:
     extents = {"series": each, "station": stations if stations.any() else each, "network": 0 * each}
     for part, shortest, longest, extent in PRACTICE_GAPS:
         units = extents[extent]
-        longest = max(min(longest, hours // 2), 1)
+        longest = max(min(longest, hours * 2 // 3), 1)
         lengths = np.geomspace(min(shortest, longest), longest, 16).round().astype(int)
         width = units.max() + 1
         runs = rng.poisson(max(left, 0) * part * hours * width / lengths.mean())

@@ -10,16 +10,17 @@ from aqdr_tasks.model.panel import Mask, Panel
 from aqdr_tasks.recovery import masks
 from aqdr_tasks.recovery.calendar import WINDOW_DAYS
 from aqdr_tasks.recovery.drafting import draft_rows, draft_track
-from aqdr_tasks.recovery.dynamics import Dynamics, Recipe, Track, stretches
+from aqdr_tasks.recovery.dynamics import STRETCH_HOURS, Dynamics, Recipe, Track, stretches
 from aqdr_tasks.recovery.encoding import Encoder
 from aqdr_tasks.recovery.features import Relations
 from aqdr_tasks.recovery.intervals import Draft
+from aqdr_tasks.recovery.scaling import varies
 
 # With and without a blend: the share hidden in a round, the cells sought, and the most rounds.
 BLEND_PRACTICE = (0.24, 300_000, 6)
-PLAIN_PRACTICE = (0.12, 20_000, 3)
+PLAIN_PRACTICE = (0.15, 20_000, 8)
 CUT_HOURS = (24, 120)  # the least and most between two simulated ends of the data
-CUTS_PER_ADAPTATION = 3
+CUTS_PER_ADAPTATION = 4
 TAIL_SHARE = 0.15  # of the series go missing before each cut
 LONGEST_TAIL_HOURS = 12
 SHORT_WINDOW_SHARE = 0.25
@@ -48,7 +49,9 @@ class Practice:
             hidden = masks.practice_gaps(self.panel, share, self.rng)
             cuts = self._cut(hidden) if for_later else []
             hidden &= measured & self._some_stretches(needed)[:, None]
-            hidden.flat[self.rng.choice(np.flatnonzero(measured))] |= not hidden.any()
+            hidden[:, ~varies(np.where(hidden, np.nan, self.panel.values))] = False
+            if not hidden.any():
+                continue
             relations, track = self._learn_without(hidden)
             wanted = hidden[:, self.panel.is_target]
             if for_later:
@@ -75,17 +78,18 @@ class Practice:
 
     def _learn_without(self, hidden: Mask) -> tuple[Relations, Track]:
         shown = replace(self.panel, values=np.where(hidden, np.nan, self.panel.values))
-        dynamics, track = self.dynamics, Track.of(shown, self.encoder)
+        encoder, dynamics = self.encoder, self.dynamics
         if dynamics.hours_seen < AMPLE_HOURS * dynamics.moments.shape[1]:
-            dynamics, track = self.recipe.learn(track)
+            encoder = encoder.rescaled(shown)
+            dynamics, track = self.recipe.learn(Track.of(shown, encoder))
         else:
             changed = np.zeros(len(hidden), bool)
             for rows in stretches(len(hidden)):
                 changed[rows] = hidden[rows].any()
-            track = dynamics.follow(track.only(changed))
+            track = dynamics.follow(Track.of(shown, encoder).only(changed))
             track.filled[~changed] = self.track.filled[~changed]
             track.weights[~changed] = self.track.weights[~changed]
-        return Relations(self.encoder, dynamics), track
+        return Relations(encoder, dynamics), track
 
     def _draft_to_cuts(
         self, relations: Relations, track: Track, wanted: Mask, cuts: list[int], blend: bool
@@ -96,5 +100,6 @@ class Practice:
             window = slice(max(piece.stop - WINDOW_DAYS * 24, 0), piece.stop)
             if place % CUTS_PER_ADAPTATION == 0:
                 processes = relations.dynamics.adapted(track[window])
-            context = piece if self.rng.random() < SHORT_WINDOW_SHARE else window
+            is_short = self.rng.random() < SHORT_WINDOW_SHARE
+            context = piece if is_short else slice(max(piece.stop - STRETCH_HOURS, 0), piece.stop)
             yield draft_rows(relations, processes, track, context, piece, wanted, blend)

@@ -12,6 +12,7 @@ from aqdr_tasks.recovery.practice import Practice
 from aqdr_tasks.recovery.scaling import centre_and_spread
 
 BLEND_FROM_HOURS = 7 * 24  # a shorter record holds too few gaps to learn from
+LATER_WIDENING = 1.06  # on the tuning years, errors after a history outgrew those within it
 TRUSTS = (0, 0.25, 0.5, 0.75, 1)
 HELD_OUT_SHARE = 0.15  # of the practice cells; they judge the blend, and calibrate it
 
@@ -28,9 +29,10 @@ def train(panel: Panel, blend: bool, for_later: bool) -> tuple[GroupModel, Track
     recipe = Recipe.choose(track, encoder, switching=blend)
     dynamics, track = recipe.learn(track)
 
-    practice = Draft.joined(
-        list(Practice(panel, encoder, recipe, dynamics, track, rng).drafts(blend, for_later))
-    )
+    drafts = list(Practice(panel, encoder, recipe, dynamics, track, rng).drafts(blend, for_later))
+    if not drafts:
+        return GroupModel(encoder, dynamics, None, Calibration.untried()), track
+    practice = Draft.joined(drafts)
     targets = panel.values[:, panel.is_target]
     truth = targets[practice.rows, practice.columns]
     learned = None
@@ -41,7 +43,8 @@ def train(panel: Panel, blend: bool, for_later: bool) -> tuple[GroupModel, Track
         learned = _learn_blend(practice, truth, centre_and_spread(targets)[1], held_out, rng)
         if learned:
             practice, truth = learned.corrected(practice[held_out]), truth[held_out]
-    return GroupModel(encoder, dynamics, learned, Calibration.fit(practice, truth)), track
+    calibration = Calibration.fit(practice, truth, LATER_WIDENING if for_later else 1)
+    return GroupModel(encoder, dynamics, learned, calibration), track
 
 
 def _learn_blend(
