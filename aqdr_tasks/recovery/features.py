@@ -167,11 +167,8 @@ class Scene:
                 level = filled[:, np.flatnonzero(variables == variable)].mean(axis=1)[cells.rows]
                 exists = (column >= 0) & (column != cells.columns)
                 value = cells.at(filled, 0, column)
-                yield from (
-                    level,
-                    exists * (value - level),
-                    exists * cells.at(cells.seen, 0, column),
-                )
+                yield from (level, exists * (value - level))
+                yield exists * cells.at(cells.seen, 0, column)
                 yield exists * (value - cells.line(filled, column))
 
     def _labels(self) -> Iterator[Floats]:
@@ -183,9 +180,7 @@ class Scene:
         yield from (day % 7 == 2, day % 7 == 3)  # Saturday and Sunday: day 0 was a Thursday
         yield from self.track.filled[cells.rows, len(encoder.targets) : -1].T
         if encoder.stations.max() < MOST_STATIONS:
-            yield from (
-                np.arange(encoder.stations.max() + 1)[:, None] == encoder.stations[cells.columns]
-            )
+            yield from np.eye(encoder.stations.max() + 1)[:, encoder.stations[cells.columns]]
 
     @cached_property
     def _surprise(self) -> Floats:
@@ -210,6 +205,5 @@ class Scene:
 
     def _standardised(self, values: Floats) -> Floats:
         hours = self.track.hours[self.cells.rows]
-        return self.relations.encoder.scale.standardise(values, hours, self.cells.columns).clip(
-            -20, 20
-        )
+        standard = self.relations.encoder.scale.standardise(values, hours, self.cells.columns)
+        return standard.clip(-20, 20)  # another variable's value can be absurd for this one

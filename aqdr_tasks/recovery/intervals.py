@@ -13,12 +13,15 @@ from aqdr_tasks.solvers.problem import Indices
 TAILS = (0.05, 0.95)
 NORMAL_TAILS = np.array([-1.645, 1.645])
 GAP_CLASSES = (2, 12, 36)  # hours; then come longer gaps, and the kinds below
-STATION_OUT, OPEN_END, FAR = len(GAP_CLASSES) + 1 + np.arange(3)
+STATION_OUT, OPEN_END, FAR = range(len(GAP_CLASSES) + 1, len(GAP_CLASSES) + 4)
 FAR_HOURS = 72  # from the series' nearest measurement
 DRIFT = 1.4  # how much wider the errors were out there, which practice seldom reaches
 LEAST_CELLS = 10
 PRIOR_CELLS = 200  # of the pooled quantiles, in each kind's
 RIDGE_CELLS = 30
+SCORING_STEPS = 6
+LARGEST_RATIO = 6  # of an error to its expected size; a wild one counts for no more
+LOG_STRETCH = 3  # the clues can widen or narrow an interval about 20 times
 
 
 @dataclass(frozen=True)
@@ -110,11 +113,7 @@ class Calibration:
             return cls.untried()
         errors, quantiles = (truth - draft.value) / draft.scale, np.empty((FAR + 1, 2))
         centre = draft.clues.mean(axis=0, dtype=float)
-        clues = draft.clues - centre
-        sizes = np.log(np.abs(errors) + (0.5 * np.abs(errors).mean() or 1))
-        gram = clues.T @ clues + RIDGE_CELLS * np.eye(len(centre))
-        # The offset above, which tames errors near zero, flattens the slopes by about this much.
-        slopes = 1.6 * np.linalg.solve(gram, clues.T @ sizes)
+        slopes = _gamma_regression(draft.clues - centre, np.abs(errors))
         errors = errors / cls(centre, slopes, quantiles)._stretch(draft)
         pooled = np.quantile(errors, TAILS, method="weibull")
         for kind in range(len(quantiles)):
@@ -130,4 +129,17 @@ class Calibration:
         return np.array([draft.value + below, draft.value, draft.value + above])
 
     def _stretch(self, draft: Draft) -> Floats:
-        return np.exp(((draft.clues - self.centre) * self.slopes).sum(axis=1).clip(-3, 3))
+        return np.exp(
+            ((draft.clues - self.centre) * self.slopes).sum(axis=1).clip(-LOG_STRETCH, LOG_STRETCH)
+        )
+
+
+def _gamma_regression(clues: Floats, sizes: Floats) -> Floats:
+    """The slopes of log E[size] on centred clues, by Fisher scoring with a ridge."""
+    gram = clues.T @ clues + RIDGE_CELLS * np.eye(clues.shape[1])
+    slopes = np.zeros(clues.shape[1])
+    for _ in range(SCORING_STEPS):
+        ratios = sizes / np.exp((clues @ slopes).clip(-LOG_STRETCH, LOG_STRETCH))
+        ratios = np.minimum(ratios / (ratios.mean() or 1), LARGEST_RATIO)
+        slopes += np.linalg.solve(gram, clues.T @ ratios - RIDGE_CELLS * slopes)
+    return slopes
