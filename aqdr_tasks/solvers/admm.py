@@ -9,6 +9,7 @@ from math import inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.lapack import ssyevd
 
 from aqdr_tasks.solvers.problem import Floats, Mask, Solution
 from aqdr_tasks.solvers.shrinkage import shrink_in_basis, singular_basis
@@ -25,8 +26,24 @@ def complete(
     start: Floats, missing: Mask, tau: float, tolerance: float, max_iterations: int
 ) -> Solution:
     """Minimise τ‖M‖* + ½‖M‖² over the `missing` cells of `start`, which must not be all zero."""
+    # Rotating the columns that have no gaps changes no singular value, and where they repeat one
+    # another, as shared weather does, it turns some into zeros that need not be carried.
+    has_gaps = missing.any(axis=0)
+    values, basis = singular_basis(whole := start[:, ~has_gaps])
+    whole = whole @ basis[:, values > 1e-7 * values.max(initial=0)]
+    narrow = np.hstack([start[:, has_gaps], whole])
+    free = np.hstack([missing[:, has_gaps], np.zeros(whole.shape, bool)])
+    solution = _iterate(narrow, free, tau, tolerance, max_iterations)
+    filled = start.copy()
+    filled[:, has_gaps] = solution.estimate[:, : np.count_nonzero(has_gaps)]
+    return Solution(filled, solution.iterations, solution.converged)
+
+
+def _iterate(
+    start: Floats, missing: Mask, tau: float, tolerance: float, max_iterations: int
+) -> Solution:
     if start.shape[0] < start.shape[1]:
-        tall = complete(start.T, missing.T, tau, tolerance, max_iterations)
+        tall = _iterate(start.T, missing.T, tau, tolerance, max_iterations)
         return Solution(tall.estimate.T, tall.iterations, tall.converged)
 
     unit = float(np.abs(start).max())  # keeps any data within the range of single precision
@@ -49,8 +66,10 @@ def complete(
             factor = min(wanted, tau) / threshold
             threshold, point = threshold * factor, feasible + factor * (point - feasible)
         reflected = 2 * feasible - point
-        if stale or iteration in RENEWALS or iteration > QUICK_ITERATIONS:
+        if stale or iteration > QUICK_ITERATIONS:
             _, basis = singular_basis(reflected)
+        elif iteration in RENEWALS:  # single precision will do, and numpy's `eigh` has none
+            _, basis, _ = ssyevd(reflected.T @ reflected)
         step = shrink_in_basis(reflected, threshold, basis) - feasible
         point += RELAXATION * step
 

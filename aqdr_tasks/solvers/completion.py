@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from aqdr_tasks.solvers.admm import complete
 from aqdr_tasks.solvers.interpolation import linear
 from aqdr_tasks.solvers.problem import Solution, checked, linked_cells, require_positive
+from aqdr_tasks.solvers.threads import one_thread
 
 TAU_PER_ROOT_CELL = 1.2  # equation 17
 # Table 4: the best share α of the gaps to interpolate, at each missing rate p. Its rows for 0.2 and
@@ -59,7 +60,8 @@ def svt(
     solution = Solution(start, iterations=0, converged=True)
     if start.any():
         tau = tau or TAU_PER_ROOT_CELL * sqrt(values.size)
-        solution = complete(start, wanted, float(tau), tolerance, max_iterations)
+        with one_thread():
+            solution = complete(start, wanted, float(tau), tolerance, max_iterations)
     return replace(solution, estimate=np.where(wanted, centre + spread * solution.estimate, values))
 
 

@@ -43,4 +43,4 @@ def shrink_in_basis(matrix: NDArray, threshold: float, basis: NDArray) -> NDArra
     gram *= lost - lost[:, None]
     gram /= squares[:, None] - squares + 1e-30  # tied values give 0, until the basis is renewed
     np.fill_diagonal(gram, 1 - lost)
-    return rotated @ gram @ basis.T
+    return rotated @ (gram @ basis.T)
