@@ -1,7 +1,8 @@
 """Recover one day. The result depends on the stored observations and the settings alone."""
 
 import logging
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,6 @@ from aqdr_tasks import recovery
 from aqdr_tasks.model.cells import Unfilled
 from aqdr_tasks.model.errors import AqdrError
 from aqdr_tasks.model.hours import DAY, HOUR, hours_between
-from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates, Mask, Panel
 from aqdr_tasks.model.settings import Settings
 from aqdr_tasks.model.version import CODE_VERSION
@@ -116,40 +116,41 @@ class Recoverer:
         wanted = np.zeros(panel.values.shape, bool)
         wanted[cells] = True
 
-        estimates, notes = self._estimate(panel, plan, wanted)
+        estimates = self._estimate(panel, plan, wanted)
         filled = gaps.copy()
         for name in ("value", "lower", "upper"):
             filled[name] = getattr(estimates, name)[cells]
         filled["method"] = np.array([*estimates.method_names, ""], "S")[estimates.method[cells]]
         filled["unfilled"] = np.where(np.isnan(filled["value"]), Unfilled.NO_SUPPORT, 0)
-        return filled, notes
+        return filled, estimates.notes
 
-    def _estimate(
-        self, panel: Panel, plan: Plan, wanted: Mask
-    ) -> tuple[Estimates, tuple[str, ...]]:
-        method = self._settings.method
+    def _estimate(self, panel: Panel, plan: Plan, wanted: Mask) -> Estimates:
+        model, notes = None, []
         try:
             model = self._model(plan.history) if plan.history else None
-            estimates = recovery.recover(panel, method, model, wanted)
         except AqdrError:
             raise
         except Exception as error:  # whatever breaks in a solver, the measurements still go out
-            note = f"{method} failed ({error!r}); linear stood in"
-            return recovery.recover(panel, Method.LINEAR, None, wanted), (note,)
-        return estimates, estimates.notes
+            notes.append(f"No model could be fitted ({error!r}); one of the window stood in.")
+        estimates = recovery.recover(panel, self._settings.method, model, wanted)
+        return replace(estimates, notes=(*notes, *estimates.notes))
 
     def _model(self, days: Days) -> recovery.Model | None:
-        first, stop = days
-        made_from = fingerprint(self._method, self._history.catalog.digest(first, stop))
+        made_from = fingerprint(self._method, self._history.catalog.digest(*days))
         if self._last_model[0] != made_from:
-            name = f"models/{self._settings.method}-{stop}"
-            body = self._cache.get(name, made_from)
-            if body is None:
-                log.info("Fitting %s on %s to %s", self._settings.method, first, stop - DAY)
-                panel = self._history.training_panel(first, stop, self._settings.use_weather)
-                model = recovery.fit(panel, self._settings.method)
-                body = model.to_bytes() if model else b""
-                self._cache.put(name, body, made_from)
-            # Always through its bytes, so that a fresh model and a cached one agree to the bit.
-            self._last_model = made_from, recovery.Model.from_bytes(body) if body else None
+            self._last_model = made_from, self._load_or_fit(*days, made_from)
         return self._last_model[1]
+
+    def _load_or_fit(
+        self, first: np.datetime64, stop: np.datetime64, made_from: str
+    ) -> recovery.Model | None:
+        method = self._settings.method
+        name = f"models/{method}-{stop}"
+        with suppress(ValueError):  # absent, or in another version's layout
+            return recovery.Model.from_bytes(self._cache.get(name, made_from) or b"")
+        log.info("Fitting %s on %s to %s", method, first, stop - DAY)
+        panel = self._history.training_panel(first, stop, self._settings.use_weather)
+        if (model := recovery.fit(panel, method)) is None:
+            return None
+        self._cache.put(name, body := model.to_bytes(), made_from)
+        return recovery.Model.from_bytes(body)  # so that it agrees to the bit with a cached one

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from aqdr_tasks.solvers.fista import fit
 from aqdr_tasks.solvers.measurements import LinearMeasurements, Measurements, SampledCells, kernel
 from aqdr_tasks.solvers.problem import Floats, Indices, Solution, checked, require_positive
+from aqdr_tasks.solvers.threads import one_thread
 from aqdr_tasks.solvers.tuning import cross_validate
 
 BATCH_CELLS = 150_000  # solved side by side; about what a core's cache holds
@@ -27,6 +28,7 @@ class DynamicSolution(Solution):
     penalty: float
 
 
+@one_thread()
 def dynamic(
     matrices: ArrayLike,
     bandwidth: float | None = None,
@@ -57,6 +59,7 @@ def dynamic(
     return _recover(data, bandwidth, penalty, refit, correct_ends, tolerance)
 
 
+@one_thread()
 def dynamic_sensing(
     designs: ArrayLike,
     responses: ArrayLike,

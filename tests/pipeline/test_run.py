@@ -8,9 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from lxml import etree
 
-from aqdr_tasks import recovery
 from aqdr_tasks.model.feeds import FEEDS
 from aqdr_tasks.model.settings import load_settings
+from aqdr_tasks.recovery import filling
 from aqdr_tasks.store import open_store
 from tests.support import (
     HOUR,
@@ -211,16 +211,12 @@ def test_a_rejected_number_is_kept_beside_its_estimate(cycle):
 
 
 def test_a_solver_that_fails_holds_nothing_back(aqdr, cycle, monkeypatch):
-    recover = recovery.recover
-
-    def only_linear(panel, method, *rest):
-        if method != "linear":
-            raise MemoryError
-        return recover(panel, method, *rest)
+    def run_out_of_memory(*_, **__):
+        raise MemoryError
 
     document = epd_day(NOON, {("Central", NOON - HOUR): "-"})
     with monkeypatch.context() as patch:
-        patch.setattr(recovery, "recover", only_linear)
+        patch.setattr(filling, "train", run_out_of_memory)
         assert cycle(document).code == 0
     assert published(load_settings()).method.dropna().tolist() == ["linear"]
     assert alerts(aqdr, NOON + HOUR) == [("solver", "store")]
