@@ -1,13 +1,17 @@
 """A document: bytes as they arrived, with all that is needed to parse them again."""
 
+import zlib
 from dataclasses import dataclass
 from enum import StrEnum
+from zipfile import BadZipFile
 
 import numpy as np
 
 from aqdr_tasks.model.readings import UNDATED
 
 SIMULATED_MARK = b"aqdr simulated data"
+# All that `zipfile` raises for a file that is damaged or encrypted.
+ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 class Source(StrEnum):

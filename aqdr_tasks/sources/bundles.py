@@ -2,8 +2,8 @@
 
 import io
 import zipfile
-import zlib
 
+from aqdr_tasks.model.documents import ZIP_DAMAGE
 from aqdr_tasks.model.errors import InputError
 
 MAX_MEMBERS = 100_000  # a month of one HKO feed is about 4,500
@@ -12,14 +12,6 @@ MAX_UNPACKED_BYTES = 1_000_000_000  # a month of EPD documents is about 75 MB
 
 _SPREADSHEET_PARTS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/", b"mimetype")
 _FIRST_NAME_OFFSET = 30
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
 
 
 def is_bundle(body: bytes) -> bool:
@@ -36,7 +28,7 @@ class Bundle:
             raise InputError(f"{name} has more than {MAX_MEMBERS:,} members. Split it.")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(body))
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise InputError(f"{name} is cut short or is not a zip file: {error}.") from None
         self.members = [info for info in self._zip.infolist() if _is_data(info.filename)]
         sizes = [info.file_size for info in self.members]
@@ -57,7 +49,7 @@ class Bundle:
         try:
             with self._zip.open(member) as file:
                 return file.read(member.file_size)
-        except _DAMAGE as error:
+        except ZIP_DAMAGE as error:
             raise InputError(f"{self.label(member)} cannot be unzipped: {error}.") from None
 
 

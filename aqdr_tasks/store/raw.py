@@ -16,13 +16,13 @@ from functools import partial
 
 import numpy as np
 
-from aqdr_tasks.model.documents import SIMULATED_MARK, Document, Source
+from aqdr_tasks.model.documents import SIMULATED_MARK, ZIP_DAMAGE, Document, Source
 from aqdr_tasks.model.hours import day_of, moment_of
 from aqdr_tasks.store.blobs import Blobs, update
 
 log = logging.getLogger(__name__)
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
+_DAMAGE = (*ZIP_DAMAGE, KeyError)  # or a receipt that lacks a field
 
 
 class Raw:

@@ -3,24 +3,15 @@
 import io
 import re
 import zipfile
-import zlib
 
 from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
+from aqdr_tasks.model.documents import ZIP_DAMAGE
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.tables import limits
 from aqdr_tasks.tables.headings import HEAD_ROWS, find_header, header_score
 
 _XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
 _FILLED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^/<>]*>')
 _FILLED_ROW = re.compile(rb' r="[A-Z]+(\d+)"[^/<>]*>')
 _SHARED_TEXT = re.compile(rb' t="s"[^<>]*>\s*<(?:\w+:)?v>(\d+)')
@@ -38,7 +29,7 @@ def read_sheet(name: str, body: bytes) -> list[list[object]]:
         return _read_table_sheet(name, body)
     except InputError:
         raise
-    except _DAMAGE as error:
+    except (CalamineError, *ZIP_DAMAGE) as error:
         raise InputError(
             f"{name} is not a readable Excel workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
