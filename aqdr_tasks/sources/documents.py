@@ -20,6 +20,7 @@ MAX_FEED_BYTES = 5_000_000  # EPD's document is about 100 kB, and HKO's about 1 
 MAX_HKO_LINES = 3_000_000  # a year of temperature snapshots is about 2 million
 CLOCK_SKEW = np.timedelta64(5, "m")
 STALE_AFTER = 3 * DAY  # the archive has filed snapshots ten months old under new times
+MISTYPED_YEAR = 300 * DAY  # before most of a live document's other readings
 
 _FEED_FILES = tuple(feed.file_name for feed in FEEDS)
 _TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".parquet")
@@ -32,13 +33,16 @@ def parse_document(document: Document) -> Parsed:
     """Raises `InputError` if the document as a whole cannot be read."""
     name, body = document.name, document.body
     horizon = document.received + CLOCK_SKEW
+    earliest = EARLIEST_DAY
     if document.source is Source.LIVE:
         parsed = _parse_feed(name, body, horizon, _minute(document.received))
+        if len(ends := np.sort(parsed.readings["end"])):
+            earliest = max(earliest, min(ends[(len(ends) - 1) // 2], horizon) - MISTYPED_YEAR)
     elif document.source is Source.ARCHIVE or is_bundle(body):
         parsed = _parse_bundle(document, horizon)
     else:
         parsed = _parse_file(document, horizon)
-    return _within(parsed, name, EARLIEST_DAY, horizon)
+    return _within(parsed, name, earliest, horizon)
 
 
 def _parse_feed(name: str, body: bytes, horizon: np.datetime64, captured: int) -> Parsed:

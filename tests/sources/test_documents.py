@@ -50,6 +50,13 @@ def test_readings_from_the_future_are_left_out():
     assert "in the future" in parsed.problems[0]
 
 
+def test_a_live_record_with_a_mistyped_year_is_left_out():
+    ends = map(hkt, ["2014-08-05T10:00", "2024-08-05T11:00", "2024-08-05T12:00"])
+    parsed = parse(epd_xml(("Central", end, {"NO2": "7"}) for end in ends), source=Source.LIVE)
+    assert len(parsed.readings) == 2
+    assert "2014-08-05T10:00" in parsed.problems[0]
+
+
 def test_a_resaved_hko_file_is_recognised_under_any_name():
     text = hko_csv("temperature", "202407011000,Sha Tin,26.6").decode()
     resaved = "Weather\n\n" + text.replace(",", ";").replace("26.6", "26,6").upper()
