@@ -1,6 +1,6 @@
 """A small neural network for regression, trained by AdamW on a Huber loss.
 
-On these features it is as accurate as gradient-boosted trees, trains five times faster, and is
+On these features it is about as accurate as gradient-boosted trees, trains five times faster, and is
 stored as a few arrays.
 """
 
