@@ -1,7 +1,7 @@
 """A small neural network for regression, trained by AdamW on a Huber loss.
 
-On these features it is about as accurate as gradient-boosted trees, trains five times faster, and is
-stored as a few arrays.
+On these features it is about as accurate as gradient-boosted trees, trains five times faster,
+and is stored as a few arrays.
 """
 
 from dataclasses import dataclass
