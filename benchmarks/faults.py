@@ -41,7 +41,7 @@ Writer = Callable[[Settings], object]
 
 # Forked with the package loaded, so that kills land in the work and not in imports.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload([__spec__.name, "aqdr_tasks.sources.uploads"])
+_processes.set_forkserver_preload([step.__module__ for step in (backfill, run, import_files)])
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from aqdr_tasks.model import arrow
 from aqdr_tasks.model.hours import HOUR, to_utc
 from aqdr_tasks.model.panel import Mask
 from aqdr_tasks.model.stations import EPD_STATIONS, POLLUTANT_SERIES
@@ -60,30 +61,9 @@ def tabulate(schema: pa.Schema, keep: Mask, grids: Mapping[str, Grid]) -> pa.Tab
     def column(field: pa.Field) -> pa.Array:
         grid = grids[field.name]
         if isinstance(grid, Labels):
-            return _texts(grid.names).take(_array(kept(grid.places), pa.int32(), nullable=True))
-        return _array(kept(grid), field.type, nullable=field.nullable)
+            return arrow.texts(grid.names).take(
+                arrow.numbers(kept(grid.places), pa.int32(), nullable=True)
+            )
+        return arrow.numbers(kept(grid), field.type, nullable=field.nullable)
 
     return pa.Table.from_arrays([column(field) for field in schema], schema=schema)
-
-
-# These two build from buffers because `pa.array` imports pandas, which costs an hourly cycle
-# many times what its tables do.
-def _array(values: NDArray[Any], kind: pa.DataType, *, nullable: bool) -> pa.Array:
-    is_float = pa.types.is_floating(kind)
-    validity = _bits(~np.isnan(values) if is_float else values >= 0) if nullable else None
-    if pa.types.is_boolean(kind):
-        data = _bits(values)
-    else:
-        data = pa.py_buffer(values.astype(f"{'f' if is_float else 'i'}{kind.byte_width}"))
-    return pa.Array.from_buffers(kind, len(values), [validity, data])
-
-
-def _texts(names: Sequence[str]) -> pa.Array:
-    encoded = [name.encode() for name in names]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(names), buffers)
-
-
-def _bits(mask: Mask) -> pa.Buffer:
-    return pa.py_buffer(np.packbits(mask, bitorder="little"))

@@ -40,9 +40,8 @@ def plan_day(day: np.datetime64, days_with_data: NDArray[np.datetime64], method:
     window = (min(recent[0], day) if len(recent) else day, stop)
     if method in LEARNING_METHODS:
         month = day_of(month_of(day))
-        week = (
-            month + min(int((day - month) // (7 * DAY)), 3) * 7 * DAY
-        )  # the 1st, 8th, 15th or 22nd
+        weeks_in = min(int((day - month) // (7 * DAY)), 3)
+        week = month + weeks_in * 7 * DAY  # the 1st, 8th, 15th or 22nd
         for anchor, needed in ((month, MONTHLY_FROM_DAYS), (week, WEEKLY_FROM_DAYS)):
             history = _days_before(anchor - REVISION_DAYS * DAY, HISTORY_DAYS, days_with_data)
             if len(history) >= needed:

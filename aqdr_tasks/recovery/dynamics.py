@@ -50,6 +50,11 @@ class Track:
         )
         return type(self)(self.start + np.timedelta64(rows.start, "h"), *(a[rows] for a in arrays))
 
+    @cached_property
+    def guess(self) -> tuple[Floats, Floats]:
+        """The `first_guess` of the live hours."""
+        return first_guess(self.tamed[self.weights > 0])
+
     def only(self, rows: Mask) -> Self:
         """With all other hours taken for silent, so that they cost nothing."""
         return replace(self, weights=self.weights * rows)
@@ -90,9 +95,7 @@ class Dynamics:
             part = track[rows]
             filled[rows] = part.posterior([self.overall], np.zeros_like(part.hours), scatter).mean
             innovations = lagged(filled[rows]) @ self.overall.whitener.T
-            unseen = np.isnan(
-                track.tamed[rows][LAGS:]
-            )  # their squared innovations are expected at 1
+            unseen = np.isnan(part.tamed[LAGS:])  # their squared innovations are expected at 1
             surprise[rows][LAGS:] = (innovations**2 + unseen).mean(axis=1)
         live = track.weights > 0
         weights = live / (1 + surprise)
@@ -118,7 +121,7 @@ class Recipe:
     def choose(cls, track: Track, encoder: Encoder, switching: bool) -> Self:
         live = track.weights > 0
         seen = ~np.isnan(track.tamed[live])
-        prior = Prior.choose(first_guess(track.tamed[live])[0], seen, *encoder.labels)
+        prior = Prior.choose(track.guess[0], seen, *encoder.labels)
         # EM slows as more is missing, and a short record's first guess is rough.
         steps = 1 + int((1 - seen.mean()) / 0.15) + (len(seen) < 2 * STRETCH_HOURS)
         return cls(prior, min(steps, 4), switching)
@@ -126,7 +129,7 @@ class Recipe:
     def learn(self, track: Track) -> tuple[Dynamics, Track]:
         """Expectation–maximisation. Also returns the track as last filled."""
         live, filled = track.weights > 0, track.filled.copy()
-        filled[live], scatter = first_guess(track.tamed[live])
+        filled[live], scatter = track.guess
         dynamics = self._maximise(replace(track, filled=filled), scatter)
         every = 1 + len(live) // EARLY_STEP_HOURS
         sample = track.only(np.arange(len(live)) // 168 % every == 0)

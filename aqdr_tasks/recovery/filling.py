@@ -1,12 +1,9 @@
 """The two entry points: `fit` a model on a history, and `recover` a panel's gaps."""
 
-import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates, Floats, Mask, Panel
@@ -18,8 +15,7 @@ from aqdr_tasks.recovery.encoding import places_of
 from aqdr_tasks.recovery.fitted import GroupModel, Model
 from aqdr_tasks.recovery.training import train
 from aqdr_tasks.solvers.problem import Indices
-
-log = logging.getLogger(__name__)
+from aqdr_tasks.solvers.threads import one_thread
 
 METHOD_NAMES = tuple(str(method) for method in Method)
 LEAST_HOURS = 6  # below this there is no motion to learn
@@ -35,13 +31,9 @@ def fit(history: Panel, method: Method) -> Model | None:
     if method not in LEARNING_METHODS:
         return None
     known = history.columns((~np.isnan(history.values)).sum(axis=0) >= LEAST_HISTORY_HOURS)
-    try:
-        with _one_thread():
-            parts = groups.split(known)
-            fitted = tuple(train(part, method is Method.AUTO, for_later=True)[0] for part in parts)
-    except Exception as error:  # `recover` then tries on its window, and reports any trouble
-        log.warning("No model could be fitted for %s: %r", method, error)
-        return None
+    with one_thread():
+        parts = groups.split(known)
+        fitted = tuple(train(part, method is Method.AUTO, for_later=True)[0] for part in parts)
     return Model(method, fitted) if fitted else None
 
 
@@ -61,7 +53,7 @@ def recover(
     notes: list[str] = []
     for name, filler in _fillers(panel, method, model):
         try:
-            with _one_thread():
+            with one_thread():
                 for source, rows, columns, values in filler(left.copy()) if left.any() else ():
                     if not np.isfinite(values).all():
                         raise ArithmeticError("an estimate is not finite")
@@ -117,13 +109,3 @@ def _by_paper(panel: Panel, method: Method, wanted: Mask) -> Iterator[Filled]:
     if (wanted & ~np.isnan(panel.values).all(axis=0)).any():
         for draft, band in papers.bands(panel, method, wanted):
             yield method, draft.rows, draft.columns, band
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def _one_thread() -> AbstractContextManager[object]:
-    """The matrices are too small to share out, and one thread gives the same bits everywhere."""
-    return _thread_pools().limit(limits=1)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from aqdr_tasks.model import arrow
 from aqdr_tasks.model.errors import DamagedError
 from aqdr_tasks.model.sheet import KINDS, Kind, Sheet, by_sheet
 from aqdr_tasks.model.stations import SERIES_INDEX, Series
@@ -76,15 +77,16 @@ def _key(kind: Kind, month: np.datetime64) -> str:
 
 def _encode(sheet: Sheet) -> bytes:
     series = [sheet.kind.series[row] for row in sheet.rows]
-    slots = sheet.values.shape[1]
-    table = pa.table(
-        {
-            "station": pa.array([one.station for one in series], pa.string()),
-            "variable": pa.array([one.variable for one in series], pa.string()),
-            "values": pa.FixedSizeListArray.from_arrays(sheet.values.reshape(-1), slots),
-            "ranks": pa.FixedSizeListArray.from_arrays(sheet.ranks.reshape(-1), slots),
-        }
-    )
+
+    def lists(grid: np.ndarray) -> pa.Array:
+        cells = arrow.numbers(grid.reshape(-1), pa.from_numpy_dtype(grid.dtype))
+        return pa.Array.from_buffers(
+            pa.list_(cells.type, grid.shape[1]), len(grid), [None], children=[cells]
+        )
+
+    stations, variables = (arrow.texts([one[part] for one in series]) for part in (0, 1))
+    columns = [stations, variables, lists(sheet.values), lists(sheet.ranks)]
+    table = pa.Table.from_arrays(columns, ["station", "variable", "values", "ranks"])
     return parquet.encode(table, use_dictionary=False, write_statistics=False)
 
 
@@ -95,7 +97,7 @@ def _decode(kind: Kind, month: np.datetime64, body: bytes) -> Sheet:
     order = np.argsort(rows)  # a later release may list its stations in another order
     shape = (len(rows), Sheet.empty(kind, month).values.shape[1])
     values, ranks = (
-        table[column].combine_chunks().values.to_numpy().reshape(shape)[order]
+        np.from_dlpack(table[column].combine_chunks().values).reshape(shape)[order]
         for column in ("values", "ranks")
     )
     return Sheet(kind, month, rows[order], values, ranks)

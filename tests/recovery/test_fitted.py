@@ -88,7 +88,8 @@ def test_weather_that_the_model_never_saw_changes_nothing(truth, window):
 
 def test_a_failed_fit_leaves_the_window_to_simpler_methods(truth, window, monkeypatch):
     monkeypatch.setattr(training.Recipe, "learn", lambda *_: 1 / 0)
-    assert fit(truth, Method.AUTO) is None
+    with pytest.raises(ZeroDivisionError):
+        fit(truth, Method.AUTO)
     estimates = recover(window, Method.AUTO)
     assert np.isfinite(estimates.value[GAP]).all()
     assert estimates.notes[0].startswith("auto failed")

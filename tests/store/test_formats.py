@@ -1,0 +1,28 @@
+"""What a release stored must open in every later one. Never remake a `format_N.zip`."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from aqdr_tasks.model.settings import load_settings
+from aqdr_tasks.pipeline.rebuild import rebuild
+from tests.support import HOUR, hkt, made_up_no2, published, row_at
+
+NOON = hkt("2026-09-17T12:00")
+
+
+@pytest.mark.parametrize("kept", ["published", "observations", "raw"])
+def test_each_part_of_a_simulated_store_in_format_1_gives_its_rows(tmp_path, kept):
+    shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), tmp_path)
+    for part in {"published", "observations", "raw"} - {kept}:
+        shutil.rmtree(tmp_path / part)
+    settings = load_settings(data_dir=str(tmp_path), method="linear")
+    if kept != "published":
+        rebuild(settings)
+
+    rows = published(settings)
+    assert rows.status.value_counts().to_dict() == {"measured": 71, "imputed": 1}
+    assert row_at(rows, "Central", NOON)[["value", "validated"]].tolist() == [7, True]
+    assert row_at(rows, "Tap Mun", NOON - HOUR).value == made_up_no2("Tap Mun", NOON - HOUR)
+    assert published(settings, "weather").temperature_c.tolist() == pytest.approx([28.5] * 18)
