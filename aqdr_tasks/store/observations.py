@@ -96,8 +96,8 @@ def _decode(kind: Kind, month: np.datetime64, body: bytes) -> Sheet:
     rows = np.array([SERIES_INDEX[Series(*name)] - kind.offset for name in names], np.intp)
     order = np.argsort(rows)  # a later release may list its stations in another order
     shape = (len(rows), Sheet.empty(kind, month).values.shape[1])
-    values, ranks = (
-        np.from_dlpack(table[column].combine_chunks().values).reshape(shape)[order]
-        for column in ("values", "ranks")
-    )
-    return Sheet(kind, month, rows[order], values, ranks)
+
+    def grid(column: str) -> np.ndarray:
+        return np.from_dlpack(table[column].combine_chunks().values).reshape(shape)[order]
+
+    return Sheet(kind, month, rows[order], grid("values"), grid("ranks"))
