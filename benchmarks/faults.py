@@ -196,7 +196,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--races", type=int, default=50)
-    parser.add_argument("--days", type=int, default=16, help="enough for a cached model")
+    parser.add_argument("--days", type=int, default=3, help="with 16, a model is cached too")
     parser.add_argument("--method", default="statespace")
     parser.add_argument("--seed", type=int, default=1)
     with TemporaryDirectory() as folder:
