@@ -24,6 +24,7 @@ from benchmarks.speed.stores import SEED, stock
 LAST_DAY = date(2026, 9, 28)
 STOP = np.datetime64("2026-09-28T06:00")
 PEER_PYTHON = Path(__file__).parents[2] / ".venv-bench/bin/python"
+PEER_PATIENCE = 5  # times our own time, after which the peer is stopped
 _PEER = """
 import sys, time, numpy
 from sklearn.experimental import enable_iterative_imputer
@@ -48,11 +49,19 @@ def time_peer(folder: Path, ours: Cost) -> None:
     matrix = stored_panel(load_settings(data_dir=str(folder))).values
     np.save(folder / "matrix.npy", matrix)
     command = [PEER_PYTHON, "-W", "ignore", "-c", _PEER, folder / "matrix.npy"]
-    seconds = float(subprocess.run(command, capture_output=True, check=True).stdout)
-    print(
-        f"IterativeImputer on its {matrix.shape[0]:,} × {matrix.shape[1]} matrix: {seconds:.0f} s; "
-        f"ours is {ours.seconds / seconds:.2f} × that (target 0.5)"
+    patience, name = (
+        PEER_PATIENCE * ours.seconds,
+        "IterativeImputer on {:,} × {}".format(*matrix.shape),
     )
+    try:
+        peer = subprocess.run(command, capture_output=True, check=True, timeout=patience)
+    except subprocess.TimeoutExpired:
+        print(
+            f"{name}: unfinished at {patience:.0f} s; ours is under {1 / PEER_PATIENCE} × (target 0.5)"
+        )
+    else:
+        seconds = float(peer.stdout)
+        print(f"{name}: {seconds:.0f} s; ours is {ours.seconds / seconds:.2f} × (target 0.5)")
 
 
 def time_bundles() -> None:
