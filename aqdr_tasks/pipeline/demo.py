@@ -17,8 +17,8 @@ from aqdr_tasks.store import open_store
 
 log = logging.getLogger(__name__)
 
-HISTORY = timedelta(weeks=3)
-LIVE_CYCLES = 3
+HISTORY = timedelta(weeks=2)
+LIVE_CYCLES = 2
 _DAY, _HOUR = timedelta(days=1), timedelta(hours=1)
 
 

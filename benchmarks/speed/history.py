@@ -49,16 +49,13 @@ def time_peer(folder: Path, ours: Cost) -> None:
     matrix = stored_panel(load_settings(data_dir=str(folder))).values
     np.save(folder / "matrix.npy", matrix)
     command = [PEER_PYTHON, "-W", "ignore", "-c", _PEER, folder / "matrix.npy"]
-    patience, name = (
-        PEER_PATIENCE * ours.seconds,
-        "IterativeImputer on {:,} × {}".format(*matrix.shape),
-    )
+    patience = PEER_PATIENCE * ours.seconds
+    name = f"IterativeImputer on {len(matrix):,} × {matrix.shape[1]}"
     try:
         peer = subprocess.run(command, capture_output=True, check=True, timeout=patience)
     except subprocess.TimeoutExpired:
-        print(
-            f"{name}: unfinished at {patience:.0f} s; ours is under {1 / PEER_PATIENCE} × (target 0.5)"
-        )
+        bound = 1 / PEER_PATIENCE
+        print(f"{name}: unfinished at {patience:.0f} s; ours is under {bound} × (target 0.5)")
     else:
         seconds = float(peer.stdout)
         print(f"{name}: {seconds:.0f} s; ours is {ours.seconds / seconds:.2f} × (target 0.5)")
