@@ -41,7 +41,7 @@ def test_the_demo_publishes_the_simulators_truth_and_can_be_repeated(tmp_path, m
     assert demo("2026-09-24T12:35") == said
     assert files(tmp_path / "demo-data" / "published") == published
 
-    assert "2026-09-03 to 2026-10-01" in demo("2026-10-01T02:15")
+    assert "2026-09-10 to 2026-10-01" in demo("2026-10-01T02:15")
     settings = load_settings(data_dir="demo-data")
     status = check_status(settings, datetime(2026, 10, 1, 2, 15))
     assert (status.is_simulated, status.alerts) == (True, [])
@@ -49,7 +49,7 @@ def test_the_demo_publishes_the_simulators_truth_and_can_be_repeated(tmp_path, m
         "SELECT value FROM 'demo-data/published/hourly/*/*.parquet' "
         "WHERE status = 'measured' AND month = '2026-09' ORDER BY value"
     ).fetchnumpy()["value"]
-    truth = Network(date(2026, 9, 3), date(2026, 9, 30)).pollutants()
+    truth = Network(date(2026, 9, 10), date(2026, 9, 30)).pollutants()
     np.testing.assert_array_equal(measured, np.sort(truth[~np.isnan(truth)]))
 
 
