@@ -37,13 +37,8 @@ class Fetcher:
             if not (wanted := self._lacking(feed, address, days)):
                 continue
             for holding in self._archive.holdings(feed, address, min(wanted), max(wanted)):
-                if holding.days & wanted and not (bundled_only and holding.snapshots):
-                    try:
-                        self._take_in(holding)
-                    except NotFoundError as error:  # it must not bar the way to later months
-                        log.warning("The archive lists %s. %s", holding.name, error)
-                        self.undelivered.append(holding.name)
-                        continue
+                is_useful = holding.days & wanted and not (bundled_only and holding.snapshots)
+                if is_useful and self._take_in(holding):
                     wanted -= holding.days
                     count += 1
         return count
@@ -52,8 +47,14 @@ class Fetcher:
         months = {np.datetime64(day, "M") for day in days}
         return days - days_among(set().union(*map(self._held, months)), feed, address, days)
 
-    def _take_in(self, holding: Holding) -> None:
-        reply = self._archive.download(holding)
+    def _take_in(self, holding: Holding) -> bool:
+        """False if the archive does not deliver it, which must not bar the way to later months."""
+        try:
+            reply = self._archive.download(holding)
+        except NotFoundError as error:
+            log.warning("The archive lists %s. %s", holding.name, error)
+            self.undelivered.append(holding.name)
+            return False
         document = Document(Source.ARCHIVE, holding.name, reply.body, self._now, reply.is_simulated)
         intake.receive(self._store, document)
         parsed = intake.parse_leniently(document)
@@ -61,3 +62,4 @@ class Fetcher:
             log.warning("%s", remark)
         intake.absorb(self._store, [(document, parsed)])
         self._held(month_of(holding.period)).add(holding.name)
+        return True

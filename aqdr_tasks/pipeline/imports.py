@@ -16,7 +16,7 @@ from aqdr_tasks.sources.bundles import is_bundle
 from aqdr_tasks.sources.documents import parse_document
 from aqdr_tasks.sources.uploads import is_simulated
 from aqdr_tasks.store import Store, open_store
-from aqdr_tasks.tables.limits import MAX_FILE_BYTES, check_size
+from aqdr_tasks.tables.reading import read_bytes
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,8 @@ def import_files(
     failures = []
     for path in paths:
         try:
-            body, saved = _read(path)
+            body = read_bytes(path)
+            saved = datetime.fromtimestamp(path.stat().st_mtime, UTC)
             document = Document(
                 Source.IMPORT,
                 path.name,
@@ -61,15 +62,6 @@ def import_files(
         rest = [f"The other {good} of {len(paths)} files are published."] if good else []
         raise InputError("\n".join(failures + rest))
     return published
-
-
-def _read(path: Path) -> tuple[bytes, datetime]:
-    try:
-        status = path.stat()
-        check_size(str(path), status.st_size, MAX_FILE_BYTES, "bytes")
-        return path.read_bytes(), datetime.fromtimestamp(status.st_mtime, UTC)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _take_in(store: Store, document: Document) -> None:

@@ -27,12 +27,16 @@ def is_packed(body: bytes) -> bool:
 
 
 def read_file(path: Path) -> Table:
+    return read_table(str(path), read_bytes(path))
+
+
+def read_bytes(path: Path) -> bytes:
+    """A person's file of any kind, within the limit on size."""
     try:
         limits.check_size(str(path), path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
-        body = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return read_table(str(path), body)
 
 
 def read_table(name: str, body: bytes) -> Table:
