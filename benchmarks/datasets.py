@@ -4,6 +4,7 @@ The folder is `AQDR_BENCHMARK_DATA`, by default ../shared/data beside the reposi
 """
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pandas as pd
 from aqdr_tasks.model.hours import hours_between
 from aqdr_tasks.model.panel import Floats, Panel
 from aqdr_tasks.model.stations import POLLUTANTS, Series
+from aqdr_tasks.model.variables import Role
 
 DEFAULT_FOLDER = Path(__file__).parents[2] / "shared" / "data"
 
@@ -31,6 +33,12 @@ def beijing(*, rain: bool = False) -> Panel:
     """
     panel = _network("beijing", "hourly_2013_2017.parquet", stamp_lag=pd.Timedelta(0))
     return panel.columns(np.array([rain or variable != "RAIN" for _, variable in panel.series]))
+
+
+@cache
+def network(name: str) -> Panel:
+    """One of the other cities, such as `madrid`, in the units that it publishes."""
+    return _network("networks", f"{name}.parquet", pd.Timedelta(0), f"{name}_stations.csv")
 
 
 def aqi36() -> tuple[Panel, Floats]:
@@ -60,21 +68,22 @@ def _path(*parts: str) -> Path:
     return path
 
 
-def _network(folder: str, file_name: str, stamp_lag: pd.Timedelta) -> Panel:
+def _network(
+    folder: str, file_name: str, stamp_lag: pd.Timedelta, stations: str = "stations.csv"
+) -> Panel:
     tidy = pd.read_parquet(_path(folder, file_name))
     tidy["time"] = tidy["time"].dt.tz_localize(None) - stamp_lag
     wide = tidy.pivot(index="time", columns=["station", "variable"], values="value").asfreq("h")
     order = sorted(wide.columns, key=lambda series: (series[1] not in POLLUTANTS, series))
-    return _panel(wide[order], pd.read_csv(_path(folder, "stations.csv"), index_col="station"))
+    places = pd.DataFrame(columns=["lat", "lon"])
+    if (path := _path(folder) / stations).exists():
+        places = pd.read_csv(path, index_col="station")[["lat", "lon"]]
+    return _panel(wide[order], places)
 
 
 def _panel(wide: pd.DataFrame, places: pd.DataFrame) -> Panel:
     series = tuple(Series(*names) for names in wide.columns)
-    return Panel(
-        start=np.datetime64(wide.index[0], "h"),
-        series=series,
-        values=np.ascontiguousarray(wide.to_numpy(float)),
-        is_target=np.array([variable in POLLUTANTS for _, variable in series]),
-        weights=np.ones(len(series)),
-        positions=places.loc[[station for station, _ in series]].to_numpy(float),
-    )
+    values = np.ascontiguousarray(wide.to_numpy(float))
+    panel = Panel.of(np.datetime64(wide.index[0], "h"), series, values)
+    positions = places.reindex([station for station, _ in series]).to_numpy(float)
+    return replace(panel, is_target=~panel.has_role(Role.WEATHER), positions=positions)

@@ -77,7 +77,7 @@ def by_name(parsed):
     """Readings as {(station, variable, end): value}, with None for a blank."""
     return {
         (*SERIES[series], end.isoformat(timespec="minutes")): None if np.isnan(value) else value
-        for series, end, value, _ in parsed.readings.tolist()
+        for series, end, value, *_ in parsed.readings.tolist()
     }
 
 

@@ -83,7 +83,7 @@ def test_one_date_selects_24_local_hours(publish):
 def test_a_sentinel_is_not_averaged_in(publish):
     """https://github.com/openaq/openaq-api/issues/8"""
     rows = publish(tidy([30, 50] * 5 + [-999, -999] + [30, 50] * 6, HOUR_ENDS[:24]))
-    assert rows.reported[10:12].isna().all()
+    assert rows[["reported", "flags"]][10:12].to_numpy().tolist() == [[-999, "logger_code"]] * 2
     assert aqdr_tasks.read(table="daily").mean_measured.tolist() == [40]
 
 

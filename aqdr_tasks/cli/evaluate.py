@@ -39,6 +39,8 @@ def evaluate(
     timezone: fill.Timezone = None,
     decimal: fill.Decimal = None,
     missing: fill.Missing = None,
+    flag_column: fill.FlagColumn = None,
+    valid: fill.Valid = None,
 ) -> None:
     """Hide known values, fill them, and score each method."""
     from aqdr_tasks.model.settings import load_settings
@@ -48,7 +50,15 @@ def evaluate(
 
     settings = load_settings(data_dir=data_dir, use_weather=use_weather)
     hints = Hints(
-        time_column, station_column, columns or (), day_first, timezone, decimal, missing or ()
+        time_column,
+        station_column,
+        columns or (),
+        day_first,
+        timezone,
+        decimal,
+        missing or (),
+        flag_column,
+        valid or (),
     )
     if table is None:
         if stations or hints != Hints():

@@ -30,6 +30,13 @@ Missing = Annotated[
     list[str] | None,
     Option(metavar="TEXT", help="Another word or number that means no data; repeatable."),
 ]
+FlagColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The column whose flags mark invalid readings.")
+]
+Valid = Annotated[
+    list[str] | None,
+    Option(metavar="FLAG", help="A flag of valid readings; repeatable. Others are invalid."),
+]
 
 
 def fill(
@@ -50,6 +57,8 @@ def fill(
     timezone: Timezone = None,
     decimal: Decimal = None,
     missing: Missing = None,
+    flag_column: FlagColumn = None,
+    valid: Valid = None,
 ) -> None:
     """Fill the gaps of any hourly table, and mark the estimates."""
     from aqdr_tasks.model.settings import load_settings
@@ -58,6 +67,14 @@ def fill(
 
     settings = load_settings(method=method, use_weather=use_weather)
     hints = Hints(
-        time_column, station_column, columns or (), day_first, timezone, decimal, missing or ()
+        time_column,
+        station_column,
+        columns or (),
+        day_first,
+        timezone,
+        decimal,
+        missing or (),
+        flag_column,
+        valid or (),
     )
     fill_file(settings, table, output, hints, stations, limits=not no_limits)

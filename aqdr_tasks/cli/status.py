@@ -40,6 +40,11 @@ def _describe(status: "Status") -> Iterator[str]:
         yield f"Newest 24 hours  {', '.join(counts)}"
     if status.stations_down:
         yield f"Stations down    {', '.join(status.stations_down)}"
+    if months := status.outdated_months:
+        yield (
+            f"Older version    made {len(months)} of the months, {months[0]} to {months[-1]}. "
+            "`aqdr rebuild` redoes them."
+        )
     if status.feeds:
         yield f"\n{'Feed':<13}{'State':<13}{'Newest reading':<18}Last polled"
     for feed in status.feeds:

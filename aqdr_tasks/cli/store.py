@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from aqdr_tasks.cli.fill import FlagColumn, Valid
 from aqdr_tasks.cli.options import At, DataDir, MethodName, UseWeather, clock, read_day, read_time
 from aqdr_tasks.model.methods import Method
 
@@ -43,6 +44,8 @@ def import_(
             help="Of two tables that differ, the later wins.  [default: when the file was saved]",
         ),
     ] = None,
+    flag_column: FlagColumn = None,
+    valid: Valid = None,
     data_dir: DataDir = None,
     method: MethodName = None,
     weather: UseWeather = None,
@@ -54,7 +57,14 @@ def import_(
 
     def work(settings: "Settings") -> "Published":
         return import_files(
-            settings, files, now, validated=validated, hour_start=hour_start, issued=issued
+            settings,
+            files,
+            now,
+            validated=validated,
+            hour_start=hour_start,
+            issued=issued,
+            flag_column=flag_column,
+            valid=valid or (),
         )
 
     _perform("import", now, work, data_dir, method, weather)
@@ -86,7 +96,7 @@ def rebuild(
     ] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Parse the raw store again, after a parser fix or damage."""
+    """Parse the raw store again and redo every month, after an upgrade or damage."""
     from aqdr_tasks.pipeline.rebuild import rebuild
 
     _perform("rebuild", clock(), lambda settings: rebuild(settings, prune), data_dir, None, None)

@@ -18,9 +18,33 @@ class Flag(IntFlag):
     FLATLINE = auto()
     SPIKE = auto()
     PM25_ABOVE_PM10 = auto()
+    DEAD = auto()
+    LOGGER_CODE = auto()
+    INVALID = auto()
 
 
-IMPOSSIBLE = Flag.OUT_OF_RANGE | Flag.NETWORK_ZERO  # the only flags that reject a reading
+# These make a reading a gap.
+REJECTED = Flag.OUT_OF_RANGE | Flag.NETWORK_ZERO | Flag.LOGGER_CODE | Flag.INVALID
+# These leave it a measurement, but keep it from informing an estimate.
+DOUBTFUL = Flag.NETWORK_FROZEN | Flag.FLATLINE | Flag.SPIKE | Flag.DEAD
+FLAG_NAMES = tuple(name.lower() for name in Flag.__members__)
+
+
+def name_flags(flags: NDArray[np.uint16]) -> tuple[NDArray[np.intp], list[str]]:
+    """Each cell's index among the names of the sets of flags that occur; -1 for no flag."""
+    sets = np.unique(flags[flags > 0])
+    names = [",".join(n for bit, n in enumerate(FLAG_NAMES) if one >> bit & 1) for one in sets]
+    return np.where(flags > 0, np.searchsorted(sets, flags), -1), names
+
+
+class Cause(IntEnum):
+    """Why an hour has no measurement. Published in lower case."""
+
+    NOT_REPORTED = 0
+    VALIDATED_BLANK = 1
+    REJECTED = 2
+    WITHDRAWN = 3
+    NOT_FETCHED = 4
 
 
 class Unfilled(IntEnum):
@@ -39,8 +63,9 @@ class Cells:
     in_operation: Mask  # only these cells are published
     reported: Floats  # EPD's number, even if rejected
     measured: Floats  # the accepted measurement
-    validated: Mask
-    flags: NDArray[np.uint8]  # of `Flag`
+    validated: Mask  # only a measurement can be
+    causes: NDArray[np.int8]  # of `Cause`, where there is no measurement
+    flags: NDArray[np.uint16]  # of `Flag`
     gap_hours: NDArray[np.int32]  # 0 where measured
     unfilled: NDArray[np.int8]  # of `Unfilled`; 0 where measured or estimated
     estimates: Estimates

@@ -31,3 +31,5 @@ class Document:
     validated: bool = False
     hour_start: bool = False
     issued: np.datetime64 = UNDATED
+    flag_column: str | None = None
+    valid: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ exception: like the agencies, they are stamped with the minute at which their pe
 """
 
 from datetime import date, datetime, timedelta, timezone
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +17,11 @@ MONTH = np.timedelta64(1, "M")
 EARLIEST_DAY = np.datetime64("1983-01-01")  # the year of EPD's first stations
 
 
-def wall_clock(moment: datetime) -> np.datetime64:
-    """The Hong Kong minute of a moment. One without a zone is taken to be Hong Kong time."""
+def wall_clock(moment: datetime, unit: Literal["m", "ms"] = "m") -> np.datetime64:
+    """The Hong Kong minute, or millisecond, of a moment. One without a zone is Hong Kong time."""
     if moment.tzinfo is not None:
         moment = moment.astimezone(HKT)
-    return np.datetime64(moment.replace(tzinfo=None), "m")
+    return np.datetime64(moment.replace(tzinfo=None), unit)
 
 
 def hong_kong_day(moment: datetime) -> date:

@@ -1,7 +1,7 @@
 """A sheet: one month of observations, holding the winning reading of each series and slot."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from aqdr_tasks.model.hours import HOUR, MONTH, hours_between, months_spanning
 from aqdr_tasks.model.panel import Floats, Mask
-from aqdr_tasks.model.readings import RANKS_PER_ORIGIN, choose_readings
+from aqdr_tasks.model.readings import RANKS_PER_ORIGIN, Origin, choose_readings
 from aqdr_tasks.model.stations import POLLUTANT_SERIES, SERIES_INDEX, WEATHER_SERIES, Series
 
 Ranks = NDArray[np.int64]
+_GRIDS = ("values", "ranks", "withdrawals")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +45,31 @@ class Sheet:
     rows: NDArray[np.intp]  # rising places in `kind.series`
     values: Floats  # rows × slots
     ranks: Ranks  # 0 where there is no reading
+    withdrawals: Ranks  # of the latest dash that withdraws, less its origin; 0 where there is none
 
     @classmethod
     def empty(cls, kind: Kind, month: np.datetime64) -> Self:
         shape = (0, hours_between(month, month + MONTH) * kind.slots_per_hour)
-        return cls(kind, month, np.empty(0, np.intp), np.empty(shape), np.empty(shape, np.int64))
+        ranks = np.empty(shape, np.int64)
+        return cls(kind, month, np.empty(0, np.intp), np.empty(shape), ranks, ranks)
 
     @cached_property
     def origins(self) -> NDArray[np.int8]:
         return (self.ranks // RANKS_PER_ORIGIN).astype(np.int8)
+
+    @cached_property
+    def is_withdrawn(self) -> Mask:
+        """Numbers of the feed that a later document took back."""
+        is_withdrawn = self.withdrawals > 0
+        number = self.ranks[is_withdrawn] - Origin.FEED * RANKS_PER_ORIGIN
+        is_withdrawn[is_withdrawn] = (number >= 0) & (number < self.withdrawals[is_withdrawn])
+        return is_withdrawn
+
+    @cached_property
+    def is_invalid(self) -> Mask:
+        """Numbers that their own table marked as invalid."""
+        is_table = (self.origins == Origin.TABLE) | (self.origins == Origin.VALIDATED)
+        return is_table & (self.ranks & 1).astype(bool)
 
     @property
     def slot_ends(self) -> NDArray[np.datetime64]:
@@ -62,40 +79,53 @@ class Sheet:
         return (
             np.array_equal(self.rows, other.rows)
             and np.array_equal(self.ranks, other.ranks)
+            and np.array_equal(self.withdrawals, other.withdrawals)
             and np.array_equal(self.values, other.values, equal_nan=True)
         )
 
     def overlaid(self, other: Self, where: Callable[[Ranks, Ranks], Mask]) -> Self:
         """This sheet, with the other's readings where a test of ours and its ranks holds."""
         rows = np.union1d(self.rows, other.rows)
-        (values, ranks), (other_values, other_ranks) = self._on_rows(rows), other._on_rows(rows)
-        chosen = where(ranks, other_ranks)
-        values[chosen], ranks[chosen] = other_values[chosen], other_ranks[chosen]
-        return replace(self, rows=rows, values=values, ranks=ranks)
+        ours, theirs = self.on_rows(rows), other.on_rows(rows)
+        chosen = where(ours.ranks, theirs.ranks)
+        for name in _GRIDS:
+            getattr(ours, name)[chosen] = getattr(theirs, name)[chosen]
+        return ours
 
-    def _on_rows(self, rows: NDArray[np.intp]) -> tuple[Floats, Ranks]:
-        """Copies of the values and ranks, spread over `rows`, which must include the sheet's."""
-        values = np.full((len(rows), self.values.shape[1]), np.nan)
-        ranks = np.zeros(values.shape, np.int64)
-        places = np.searchsorted(rows, self.rows)
-        values[places], ranks[places] = self.values, self.ranks
-        return values, ranks
+    def on_rows(self, rows: NDArray[np.intp]) -> Self:
+        """A copy that is spread over `rows`, which must include the sheet's."""
+        shape = (len(rows), self.values.shape[1])
+        ranks, withdrawals = np.zeros((2, *shape), np.int64)
+        spread = type(self)(self.kind, self.month, rows, np.full(shape, np.nan), ranks, withdrawals)
+        for name in _GRIDS:
+            getattr(spread, name)[np.searchsorted(rows, self.rows)] = getattr(self, name)
+        return spread
+
+    @property
+    def standing(self) -> Floats:
+        """The numbers that are neither withdrawn nor marked as invalid."""
+        return np.where(self.is_withdrawn | self.is_invalid, np.nan, self.values)
 
     def merge(self, readings: NDArray[np.void]) -> tuple[Self, int]:
         """The sheet with these readings of its month in it, and how many slots were in dispute.
 
-        The higher rank wins. Between equal ranks, a dispute, the larger number does. Both rules
-        are maxima, so neither the order of arrival nor a repeat can change the outcome.
+        The higher rank wins. Between equal ranks, a dispute, the larger number does. Every rule
+        is a maximum, so neither the order of arrival nor a repeat can change the outcome.
         """
         series, offered_ranks = readings["series"] - self.kind.offset, readings["rank"].copy()
         is_used = np.bincount(np.r_[self.rows, series]) > 0
-        rows = np.flatnonzero(is_used)
-        values, ranks = self._on_rows(rows)
+        merged = self.on_rows(np.flatnonzero(is_used))
         minutes = (readings["end"] - self.month.astype("M8[m]")).view("i8")
         slots = (minutes - 1) // (60 // self.kind.slots_per_hour)
-        cells = (np.cumsum(is_used) - 1)[series] * values.shape[1] + slots
+        cells = (np.cumsum(is_used) - 1)[series] * self.values.shape[1] + slots
+        withdraws = readings["withdraws"]
+        np.maximum.at(
+            merged.withdrawals.reshape(-1),
+            cells[withdraws],
+            offered_ranks[withdraws] % RANKS_PER_ORIGIN,
+        )
 
-        flat_values, flat_ranks = values.reshape(-1), ranks.reshape(-1)
+        flat_values, flat_ranks = merged.values.reshape(-1), merged.ranks.reshape(-1)
         flat_values[cells[offered_ranks > flat_ranks[cells]]] = np.nan
         np.maximum.at(flat_ranks, cells, offered_ranks)
         wins = offered_ranks == flat_ranks[cells]
@@ -103,7 +133,7 @@ class Sheet:
         held = flat_values[cells]
         np.fmax.at(flat_values, cells, offered)
         disputed = np.unique(cells[np.fmin(held, offered) < flat_values[cells]])
-        return replace(self, rows=rows, values=values, ranks=ranks), len(disputed)
+        return merged, len(disputed)
 
 
 def by_sheet(readings: NDArray[np.void]) -> Iterator[tuple[Kind, np.datetime64, NDArray[np.void]]]:

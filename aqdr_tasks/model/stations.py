@@ -4,18 +4,36 @@ Positions are WGS84, from EPD's monitoring-network dataset and HKO's station lis
 """
 
 import csv
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
+
+from aqdr_tasks.model.names import plain
+from aqdr_tasks.model.variables import VARIABLES, find_variable
 
 POLLUTANTS = ("PM2.5", "PM10", "NO2", "O3", "SO2", "CO")  # µg/m³
 # °C; hPa at sea level; percent; m/s towards east; m/s towards north; m/s
 WEATHER_VARIABLES = ("temperature", "pressure", "humidity", "wind_u", "wind_v", "wind_speed")
 HKO_FEEDS = ("temperature", "pressure", "humidity", "wind")
 HILLTOP_M = 300  # parts the four sites at 406 m and above from the rest, at 142 m and below
+
+# Hong Kong's air allows tighter limits than the world's. Each is far beyond any local episode.
+_POSSIBLE = {
+    "PM2.5": (-15, 2_000),
+    "PM10": (-15, 5_000),
+    "SO2": (-10, 5_000),
+    "CO": (-250, 60_000),
+    "temperature": (-20, 50),
+    "pressure": (850, 1085),
+    "humidity": (0, 100),
+}
+LOCAL_VARIABLES = {
+    variable.name: replace(variable, possible=_POSSIBLE.get(variable.name, variable.possible))
+    for variable in VARIABLES
+    if variable.name in POLLUTANTS + WEATHER_VARIABLES
+}
 
 
 class Series(NamedTuple):
@@ -84,23 +102,18 @@ SERIES = POLLUTANT_SERIES + WEATHER_SERIES
 SERIES_INDEX = {series: index for index, series in enumerate(SERIES)}
 
 
-@lru_cache(maxsize=1024)
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
-
-
-_EPD_BY_NAME = {_plain(name): s for s in EPD_STATIONS for name in (s.name, *s.aliases)}
-_POLLUTANT_BY_NAME = {_plain(p): p for p in POLLUTANTS} | {"fsp": "PM2.5", "rsp": "PM10"}
+_EPD_BY_NAME = {plain(name): s for s in EPD_STATIONS for name in (s.name, *s.aliases)}
 
 
 def find_epd_station(name: str) -> EpdStation | None:
     """Match a name in any case, spacing or script: `SHATIN` and `沙田` are both Sha Tin."""
-    return _EPD_BY_NAME.get(_plain(name))
+    return _EPD_BY_NAME.get(plain(name))
 
 
 def find_pollutant(name: str) -> str | None:
     """Match `pm25`, `PM2_5`, EPD's `FSP` and the like."""
-    return _POLLUTANT_BY_NAME.get(_plain(name))
+    found = find_variable(name)[0].name
+    return found if found in POLLUTANTS else None
 
 
 @lru_cache(maxsize=1024)
@@ -110,12 +123,12 @@ def find_hko_station(name: str, variable: str) -> HkoStation | None:
     The variable decides between namesakes: wind at `Tsing Yi` is measured 2.4 km from its
     temperature.
     """
-    wanted = _plain(name)
+    wanted = plain(name)
     feed = "wind" if variable.startswith("wind") else variable
     matches = [
         station
         for station in HKO_STATIONS
         if wanted
-        in map(_plain, (station.code, f"HKO {station.code}", station.name, *station.aliases))
+        in map(plain, (station.code, f"HKO {station.code}", station.name, *station.aliases))
     ]
     return max(matches, key=lambda station: feed in station.feeds, default=None)

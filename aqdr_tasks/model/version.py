@@ -1,4 +1,4 @@
 """What made a stored file."""
 
-CODE_VERSION = "0.1.0"
+CODE_VERSION = "0.2.0"
 FORMAT_VERSION = 1

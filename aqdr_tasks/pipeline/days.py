@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aqdr_tasks import recovery
-from aqdr_tasks.model.cells import Unfilled
-from aqdr_tasks.model.errors import AqdrError
+from aqdr_tasks.model.cells import Cause, Unfilled
 from aqdr_tasks.model.hours import DAY, HOUR, hours_between
 from aqdr_tasks.model.panel import Estimates, Mask, Panel
 from aqdr_tasks.model.settings import Settings
@@ -17,11 +16,14 @@ from aqdr_tasks.model.version import CODE_VERSION
 from aqdr_tasks.pipeline.panels import Checked, History
 from aqdr_tasks.prepare.operation import FEED_MEMORY_DAYS, in_operation
 from aqdr_tasks.recovery.calendar import REACH_DAYS, Days, Plan, plan_day
+from aqdr_tasks.recovery.filling import NUMERICAL_FAILURES
 from aqdr_tasks.recovery.limits import survey_gaps
+from aqdr_tasks.recovery.screening import LOOK_BACK_HOURS
 from aqdr_tasks.store.cache import Cache, fingerprint
 
 log = logging.getLogger(__name__)
 
+_SCREENING_REACH = LOOK_BACK_HOURS // 24 * DAY
 LOOK_AHEAD = 2 * DAY  # from a day's start: itself and the next
 
 # One unmeasured hour of a monitor in operation.
@@ -52,7 +54,7 @@ def look_back(settings: Settings) -> np.timedelta64:
 
 def reach(settings: Settings) -> np.timedelta64:
     """No observation further back than this bears on a day."""
-    return max(look_back(settings), (REACH_DAYS + 1) * DAY)
+    return max(look_back(settings), (REACH_DAYS + 1) * DAY) + _SCREENING_REACH
 
 
 class Recoverer:
@@ -73,12 +75,12 @@ class Recoverer:
             self._history.catalog.digest(day - reach(self._settings), day + LOOK_AHEAD),
         )
 
-    def recover(self, day: np.datetime64, stop: np.datetime64, checked: Checked) -> RecoveredDay:
-        """`checked` must run from `look_back` before the day to `LOOK_AHEAD` after its start."""
+    def recover(self, day: np.datetime64, stop: np.datetime64) -> RecoveredDay:
         stop = min(stop, day + LOOK_AHEAD)
-        context = checked.between(day - look_back(self._settings), stop)
+        context = self._history.pollutants(day - look_back(self._settings), stop)
         survey = survey_gaps(
             ~np.isnan(context.measured),
+            ~np.isnan(context.trusted),
             max_days=self._settings.max_days_unmeasured,
             max_silence_hours=self._settings.max_network_silence_hours,
             in_operation=in_operation(context.start, context.reported, context.origins),
@@ -89,6 +91,11 @@ class Recoverer:
         gaps["hour"], gaps["series"] = day + hours * HOUR, series
         gaps["gap_hours"] = survey.hours[today][hours, series]
         gaps["unfilled"] = survey.unfilled[today][hours, series]
+        # An hour that we never fetched says nothing of whether the network was silent.
+        is_unfetched = context.causes[today][hours, series] == Cause.NOT_FETCHED
+        gaps["unfilled"][is_unfetched & (gaps["unfilled"] == Unfilled.NETWORK_SILENT)] = (
+            Unfilled.NO_SUPPORT
+        )
         gaps["value"] = gaps["lower"] = gaps["upper"] = np.nan
 
         notes: tuple[str, ...] = ()
@@ -105,10 +112,10 @@ class Recoverer:
         is_wanted = np.zeros(window.measured.shape, bool)
         rows = (gaps["hour"] - window.start) // HOUR
         is_wanted[rows, gaps["series"]] = True
-        begins = int((is_wanted | ~np.isnan(window.measured)).any(axis=1).argmax())
+        begins = int((is_wanted | ~np.isnan(window.trusted)).any(axis=1).argmax())
         panel, kept = self._history.panel(
             window.start + begins * HOUR,
-            window.measured[begins:],
+            window.trusted[begins:],
             self._settings.use_weather,
             gaps["series"].tolist(),
         )
@@ -128,15 +135,14 @@ class Recoverer:
         model, notes = None, []
         try:
             model = self._model(plan.history) if plan.history else None
-        except AqdrError:
-            raise
-        except Exception as error:  # whatever breaks in a solver, the measurements still go out
+        except NUMERICAL_FAILURES as error:
             notes.append(f"No model could be fitted ({error!r}); one of the window stood in.")
         estimates = recovery.recover(panel, self._settings.method, model, wanted)
         return replace(estimates, notes=(*notes, *estimates.notes))
 
     def _model(self, days: Days) -> recovery.Model | None:
-        made_from = fingerprint(self._method, self._history.catalog.digest(*days))
+        digest = self._history.catalog.digest(days[0] - _SCREENING_REACH, days[1])
+        made_from = fingerprint(self._method, digest)
         if self._last_model[0] != made_from:
             self._last_model = made_from, self._load_or_fit(*days, made_from)
         return self._last_model[1]

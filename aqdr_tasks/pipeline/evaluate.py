@@ -11,9 +11,10 @@ import pandas as pd
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Panel
+from aqdr_tasks.model.variables import Role
 from aqdr_tasks.pipeline.fill import read_panel
 from aqdr_tasks.recovery import scoring
-from aqdr_tasks.tables.network import find_directions
+from aqdr_tasks.recovery.screening import screen
 from aqdr_tasks.tables.records import Hints
 
 _SHOWN = {  # heading and format
@@ -24,13 +25,15 @@ _SHOWN = {  # heading and format
     "mae": ("MAE", "{:.2f}"),
     "top_bias": ("top 5% bias", "{:+.1%}"),
     "coverage": ("in 90% interval", "{:.0%}"),
+    "fallback": ("fell back", "{:.0%}"),
 }
 
 
 def file_panel(source: Path, hints: Hints, stations: Path | None, use_weather: bool) -> Panel:
     """A table's measured series. Weather is scored only where there is nothing else."""
-    _, panel = read_panel(source, hints, stations)
-    panel = panel.columns(~np.isnan(panel.values).all(axis=0) & ~find_directions(panel))
+    _, panel, is_invalid = read_panel(source, hints, stations)
+    panel = replace(panel, values=screen(panel, is_invalid).trusted)
+    panel = panel.columns(~np.isnan(panel.values).all(axis=0) & ~panel.has_role(Role.DIRECTION))
     if not panel.series:
         raise InputError(f"{source} has no measurements to hide.")
     if not panel.is_target.any():
@@ -62,6 +65,10 @@ def as_text(scores: pd.DataFrame) -> str:
     summary = summary[overall["kind"].unique()]
     summary = summary.loc[summary.mean(axis="columns").sort_values().index]
     cells = summary.map(lambda score: _format("{:.3f}", score)).reset_index()
+    cells["fell back"] = [
+        _format("{:.0%}", np.average(rows["fallback"].fillna(0), weights=rows["cells"] + 1e-9))
+        for rows in (overall[overall["method"] == method] for method in cells["method"])
+    ]
     title = "RMSE in standard deviations of each series, by kind of gap; best method first"
     return "\n\n".join([*blocks, f"{title}\n{_align(cells, labels=1)}"])
 

@@ -11,7 +11,7 @@ from aqdr_tasks.model.errors import NotFoundError
 from aqdr_tasks.model.feeds import Feed
 from aqdr_tasks.model.hours import month_of, wall_clock
 from aqdr_tasks.pipeline import intake
-from aqdr_tasks.sources.archive import Archive, Holding, days_among
+from aqdr_tasks.sources.archive import Archive, Holding, days_among, split_by_day
 from aqdr_tasks.store import Store
 
 log = logging.getLogger(__name__)
@@ -30,15 +30,19 @@ class Fetcher:
     def days_lacking(self, feed: Feed, days: set[date]) -> set[date]:
         return days.intersection(*(self._lacking(feed, url, days) for url in feed.catalogued))
 
-    def fetch(self, feed: Feed, days: set[date], *, bundled_only: bool = False) -> int:
-        """Take in each holding that adds one of these days, and count them."""
+    def fetch(self, feed: Feed, days: set[date], *, is_repair: bool = False) -> int:
+        """Take in each holding that adds one of these days, and count them.
+
+        A repair waits for the archive's bundles. It takes no other day from a month's, since that
+        would revise settled rows.
+        """
         count = 0
         for address in feed.catalogued:
             if not (wanted := self._lacking(feed, address, days)):
                 continue
             for holding in self._archive.holdings(feed, address, min(wanted), max(wanted)):
-                is_useful = holding.days & wanted and not (bundled_only and holding.snapshots)
-                if is_useful and self._take_in(holding):
+                is_useful = holding.days & wanted and not (is_repair and holding.snapshots)
+                if is_useful and self._take_in(holding, wanted if is_repair else holding.days):
                     wanted -= holding.days
                     count += 1
         return count
@@ -47,7 +51,7 @@ class Fetcher:
         months = {np.datetime64(day, "M") for day in days}
         return days - days_among(set().union(*map(self._held, months)), feed, address, days)
 
-    def _take_in(self, holding: Holding) -> bool:
+    def _take_in(self, holding: Holding, days: set[date]) -> bool:
         """False if the archive does not deliver it, which must not bar the way to later months."""
         try:
             reply = self._archive.download(holding)
@@ -55,11 +59,12 @@ class Fetcher:
             log.warning("The archive lists %s. %s", holding.name, error)
             self.undelivered.append(holding.name)
             return False
-        document = Document(Source.ARCHIVE, holding.name, reply.body, self._now, reply.is_simulated)
-        intake.receive(self._store, document)
-        parsed = intake.parse_leniently(document)
-        for remark in intake.remarks(document.name, parsed):
-            log.warning("%s", remark)
-        intake.absorb(self._store, [(document, parsed)])
-        self._held(month_of(holding.period)).add(holding.name)
+        for part, body in split_by_day(holding, reply.body, days):
+            document = Document(Source.ARCHIVE, part.name, body, self._now, reply.is_simulated)
+            intake.receive(self._store, document)
+            parsed = intake.parse_leniently(document)
+            for remark in intake.remarks(document.name, parsed):
+                log.warning("%s", remark)
+            intake.absorb(self._store, [(document, parsed)])
+            self._held(month_of(part.period)).add(part.name)
         return True

@@ -9,18 +9,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.cells import Unfilled
+from aqdr_tasks.model.cells import DOUBTFUL, REJECTED, Unfilled
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates, Mask, Panel
 from aqdr_tasks.model.settings import Settings, load_settings
+from aqdr_tasks.model.variables import Role
 from aqdr_tasks.prepare.align import cp_weights
 from aqdr_tasks.recovery import recover
 from aqdr_tasks.recovery.limits import Gaps, survey_gaps
+from aqdr_tasks.recovery.screening import screen
 from aqdr_tasks.tables.filled import Filled, fill_in
 from aqdr_tasks.tables.frames import from_frame, restore_labels
 from aqdr_tasks.tables.marks import TIDY_MARKS, WIDE_MARKS
-from aqdr_tasks.tables.network import build_panel, find_directions
+from aqdr_tasks.tables.network import build_panel
 from aqdr_tasks.tables.reading import read_file
 from aqdr_tasks.tables.records import Hints, Records, read_records
 from aqdr_tasks.tables.table import Table
@@ -43,6 +45,8 @@ def fill(
     timezone: str | None = None,
     decimal: str | None = None,
     missing: Sequence[str | float] = (),
+    flag_column: str | None = None,
+    valid: Sequence[str | float] = (),
 ) -> pd.DataFrame:
     """Return a copy of an hourly table, tidy or wide, with its gaps filled and marked.
 
@@ -58,7 +62,15 @@ def fill(
         raise InputError(f"{method!r} is not a method. Choose from {', '.join(Method)}.")
     settings = load_settings(method=method, use_weather=use_weather)
     hints = Hints(
-        time_column, station_column, _texts(columns), day_first, timezone, decimal, _texts(missing)
+        time_column,
+        station_column,
+        _texts(columns),
+        day_first,
+        timezone,
+        decimal,
+        _texts(missing),
+        flag_column,
+        _texts(valid),
     )
     places = None
     if isinstance(stations, pd.DataFrame):
@@ -66,7 +78,7 @@ def fill(
     elif stations is not None:
         places = read_file(Path(stations))
     records = read_records(from_frame("The table", frame), hints)
-    filled = _fill_gaps(weighted_panel(records, places), settings, limits)
+    filled = _fill_gaps(*weighted_panel(records, places), settings, limits)
     return restore_labels(fill_in(records, filled, as_text=False), frame)
 
 
@@ -82,12 +94,12 @@ def fill_file(
     for given in filter(None, (source, stations)):
         if output.exists() and given.exists() and output.samefile(given):
             raise InputError(f"{output} is an input, and would be overwritten. Choose another.")
-    records, panel = read_panel(source, hints, stations)
+    records, panel, is_invalid = read_panel(source, hints, stations)
     table = records.table
     marks = len(TIDY_MARKS) if records.is_tidy else len(WIDE_MARKS) * len(records.columns)
     check_destination(output, len(table.frame), table.frame.shape[1] - len(records.marks) + marks)
 
-    filled = _fill_gaps(panel, settings, limits)
+    filled = _fill_gaps(panel, is_invalid, settings, limits)
     as_text = table.separator is not None and is_text_file(output)
     # A file keeps its separator, unless it was tabs and is to become a .csv.
     separator = table.separator if source.suffix.lower() == output.suffix.lower() else None
@@ -95,15 +107,15 @@ def fill_file(
     log.info("Wrote %s.", output)
 
 
-def read_panel(source: Path, hints: Hints, stations: Path | None) -> tuple[Records, Panel]:
+def read_panel(source: Path, hints: Hints, stations: Path | None) -> tuple[Records, Panel, Mask]:
     places = None if stations is None else read_file(stations)
     records = read_records(read_file(source), hints)
-    return records, weighted_panel(records, places)
+    return records, *weighted_panel(records, places)
 
 
-def weighted_panel(records: Records, stations: Table | None) -> Panel:
+def weighted_panel(records: Records, stations: Table | None) -> tuple[Panel, Mask]:
     """A table's panel, with Cp on the weather sites whose positions are known."""
-    panel = build_panel(records, stations)
+    panel, is_invalid = build_panel(records, stations)
     log.info("Read %s hours of %d series.", f"{len(panel.values):,}", len(panel.series))
     used = {*records.times.columns, *records.key_columns, *records.columns, *records.marks}
     if others := [column for column in records.table.frame if column not in used]:
@@ -115,16 +127,19 @@ def weighted_panel(records: Records, stations: Table | None) -> Panel:
     weights = panel.weights.copy()
     if is_site.any() and len(monitors) > 1:  # Cp is infinite at the only monitor's own site
         weights[is_site] = cp_weights(panel.positions[is_site], monitors)
-    return replace(panel, weights=weights)
+    return replace(panel, weights=weights), is_invalid
 
 
 def _texts(given: object) -> list[str]:
     return [str(one) for one in np.atleast_1d(np.array(given, object))]
 
 
-def _fill_gaps(panel: Panel, settings: Settings, limits: bool) -> Filled:
-    is_measured = ~np.isnan(panel.values)
-    gaps = _survey(is_measured, panel.is_target, settings, limits)
+def _fill_gaps(panel: Panel, is_invalid: Mask, settings: Settings, limits: bool) -> Filled:
+    screened = screen(panel, is_invalid)
+    _report_flags(screened.flags)
+    measured, panel = screened.measured, replace(panel, values=screened.trusted)
+    is_measured = ~np.isnan(measured)
+    gaps = _survey(is_measured, panel, settings, limits)
     wanted = ~is_measured & (gaps.unfilled == 0)
     estimates = _recover_in_turn(panel, settings, wanted)
     for note in estimates.notes:
@@ -132,27 +147,30 @@ def _fill_gaps(panel: Panel, settings: Settings, limits: bool) -> Filled:
     is_unsupported = wanted & np.isnan(estimates.value)
     unfilled = np.where(is_unsupported, np.int8(Unfilled.NO_SUPPORT), gaps.unfilled)
     _report(~is_measured, unfilled)
-    return Filled(panel.values, estimates, gaps.hours, unfilled)
+    return Filled(screened.reported, measured, screened.flags, estimates, gaps.hours, unfilled)
 
 
-def _survey(is_measured: Mask, is_target: Mask, settings: Settings, limits: bool) -> Gaps:
+def _survey(is_measured: Mask, panel: Panel, settings: Settings, limits: bool) -> Gaps:
+    is_target = panel.is_target
+
     def survey(columns: Mask) -> Gaps:
         return survey_gaps(
-            columns,
+            is_measured[:, columns],
+            ~np.isnan(panel.values[:, columns]),
             max_days=settings.max_days_unmeasured if limits else None,
             max_silence_hours=settings.max_network_silence_hours if limits else None,
         )
 
-    gaps = survey(is_measured)
+    gaps = survey(np.ones_like(is_target))
     if limits and is_target.any() and not is_target.all():
         # Weather that carries on does not break the silence of the monitors.
-        gaps.unfilled[:, is_target] = survey(is_measured[:, is_target]).unfilled
+        gaps.unfilled[:, is_target] = survey(is_target).unfilled
     return gaps
 
 
 def _recover_in_turn(panel: Panel, settings: Settings, wanted: Mask) -> Estimates:
     """Recover the targets as the pipeline does, then the weather with the roles exchanged."""
-    usable = ~np.isnan(panel.values).all(axis=0) & ~find_directions(panel)
+    usable = ~np.isnan(panel.values).all(axis=0) & ~panel.has_role(Role.DIRECTION)
     exchanged = replace(panel, is_target=~panel.is_target, weights=np.ones_like(panel.weights))
     # Blending would double the time of a fill for the weather's sake, with no gain on Beijing's.
     is_aside = settings.method is Method.AUTO and panel.is_target.any()
@@ -177,6 +195,13 @@ def _recover_in_turn(panel: Panel, settings: Settings, wanted: Mask) -> Estimate
         notes += part.notes
     value, lower, upper = band
     return Estimates(value, lower, upper, used, tuple(names), notes)
+
+
+def _report_flags(flags: np.ndarray) -> None:
+    for verb, kinds in (("Set aside", REJECTED), ("Kept, but did not learn from,", DOUBTFUL)):
+        counts = {flag.name: np.count_nonzero(flags & flag.value) for flag in kinds}
+        if found := [f"{count:,} {str(name).lower()}" for name, count in counts.items() if count]:
+            log.info("%s these readings: %s.", verb, ", ".join(found))
 
 
 def _report(is_gap: Mask, unfilled: np.ndarray) -> None:

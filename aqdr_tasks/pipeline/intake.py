@@ -40,14 +40,18 @@ def parse_leniently(document: Document) -> Parsed:
     return replace(parsed, problems=(f"{document.name} holds no reading from a known station.",))
 
 
-def absorb(store: Store, received: list[tuple[Document, Parsed]]) -> None:
-    """Merge and shelve documents that are in the inbox. Safe to repeat, and to race."""
-    disputed = store.observations.merge(join_readings([parsed.readings for _, parsed in received]))
-    if disputed:
+def absorb(store: Store, received: list[tuple[Document, Parsed]]) -> int:
+    """Merge and shelve documents that are in the inbox, and count the numbers that they replaced.
+
+    Safe to repeat, and to race.
+    """
+    counts = store.observations.merge(join_readings([parsed.readings for _, parsed in received]))
+    if disputed := counts["disputed"]:
         log.warning(
             "%d readings differ from another of the same standing; the larger is kept.", disputed
         )
     store.raw.shelve((document, _newest(document, parsed)) for document, parsed in received)
+    return counts["replaced"]
 
 
 def finish_intake(settings: Settings) -> None:

@@ -12,7 +12,7 @@ from aqdr_tasks.model.hours import DAY, HOUR, MONTH, day_of, hour_of
 from aqdr_tasks.model.panel import Estimates
 from aqdr_tasks.model.readings import Origin
 from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.pipeline.days import GAP, LOOK_AHEAD, RecoveredDay, Recoverer, look_back, reach
+from aqdr_tasks.pipeline.days import GAP, LOOK_AHEAD, RecoveredDay, Recoverer, reach
 from aqdr_tasks.pipeline.panels import Checked, History
 from aqdr_tasks.prepare.align import weather_at_epd_stations
 from aqdr_tasks.prepare.operation import is_open
@@ -48,9 +48,9 @@ class MonthBuilder:
         # The day before comes too: 3-hour and 8-hour means reach into it.
         first, end = day_of(month) - DAY, day_of(month + MONTH)
         stop = np.clip(self._known_until, hour_of(month), hour_of(end))
-        checked = self._history.pollutants(first - look_back(self._settings), end + DAY)
+        checked = self._history.pollutants(first, end + DAY)
         days = np.arange(first, day_of(stop - HOUR) + DAY) if stop > month else np.empty(0, "M8[D]")
-        recovered = self._recover_days(month, days, checked)
+        recovered = self._recover_days(month, days)
         gaps = np.concatenate([np.empty(0, GAP), *(day.gaps for day in recovered)])
         cells = _cells(checked.between(first, stop), gaps, self._known_until)
 
@@ -66,16 +66,14 @@ class MonthBuilder:
         return np.datetime64(0, "h") if newest is None else newest + HOUR
 
     def _recover_days(
-        self, month: np.datetime64, days: NDArray[np.datetime64], checked: Checked
+        self, month: np.datetime64, days: NDArray[np.datetime64]
     ) -> list[RecoveredDay]:
         """Each day, from the cache if nothing that it depends on has changed."""
         cached = _unpack(self._cache.get(f"days/{month}"))
         recovered = {}
         for day in days:
             key = self._recoverer.made_from(day, self._known_until)
-            recovered[key] = cached.get(key) or self._recoverer.recover(
-                day, self._known_until, checked
-            )
+            recovered[key] = cached.get(key) or self._recoverer.recover(day, self._known_until)
         # A day on which a solver had trouble is tried afresh next time.
         keep = {key: day for key, day in recovered.items() if not day.notes}
         if keep.keys() != cached.keys():
@@ -99,7 +97,8 @@ def _cells(checked: Checked, gaps: NDArray[np.void], known_until: np.datetime64)
         in_operation=~np.isnan(checked.measured) | (gap_hours > 0),
         reported=checked.reported,
         measured=checked.measured,
-        validated=checked.origins == Origin.VALIDATED,
+        validated=(checked.origins == Origin.VALIDATED) & ~np.isnan(checked.measured),
+        causes=checked.causes,
         flags=checked.flags,
         gap_hours=gap_hours,
         unfilled=spread(gaps["unfilled"], 0),

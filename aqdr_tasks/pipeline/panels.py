@@ -1,24 +1,30 @@
 """Stored observations, checked and laid out hour by hour."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.model.cells import Flag
+from aqdr_tasks.model.cells import Cause
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.hours import DAY, HOUR, day_of, hour_of, hours_between, months_spanning
 from aqdr_tasks.model.panel import Floats, Mask, Panel
 from aqdr_tasks.model.readings import Origin
 from aqdr_tasks.model.settings import Settings
 from aqdr_tasks.model.sheet import POLLUTANT, WEATHER
-from aqdr_tasks.model.stations import POLLUTANT_SERIES, POLLUTANTS, SERIES, WEATHER_VARIABLES
+from aqdr_tasks.model.stations import (
+    LOCAL_VARIABLES,
+    POLLUTANT_SERIES,
+    POLLUTANTS,
+    SERIES,
+    WEATHER_VARIABLES,
+)
 from aqdr_tasks.prepare.align import EPD_POSITIONS, HKO_POSITIONS, cp_weights
-from aqdr_tasks.prepare.checks import check
 from aqdr_tasks.prepare.weather import hourly_means
+from aqdr_tasks.recovery.screening import LOOK_BACK_HOURS, screen
 from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.blobs import retry_on_conflict
 from aqdr_tasks.store.catalog import Catalog
@@ -26,6 +32,7 @@ from aqdr_tasks.store.catalog import Catalog
 _REMEMBERED_MONTHS = 16  # more than one model's history
 
 _IS_POLLUTANT = np.arange(len(SERIES)) < len(POLLUTANT_SERIES)
+_VARIABLES = tuple(LOCAL_VARIABLES[series.variable] for series in SERIES)
 _WEIGHTS = np.r_[
     np.ones(len(POLLUTANT_SERIES)),
     cp_weights(HKO_POSITIONS, EPD_POSITIONS).repeat(len(WEATHER_VARIABLES)),
@@ -43,18 +50,15 @@ class Checked:
     start: np.datetime64
     reported: Floats
     origins: NDArray[np.int8]
+    causes: NDArray[np.int8]  # of `Cause`, where there is no measurement
     measured: Floats
-    flags: NDArray[np.uint8]
+    trusted: Floats  # the measurements that may inform an estimate
+    flags: NDArray[np.uint16]
 
     def between(self, first: np.datetime64, stop: np.datetime64) -> "Checked":
         rows = slice(hours_between(self.start, first), hours_between(self.start, stop))
-        return Checked(
-            hour_of(first),
-            self.reported[rows],
-            self.origins[rows],
-            self.measured[rows],
-            self.flags[rows],
-        )
+        grids = (getattr(self, field.name)[rows] for field in fields(self)[1:])
+        return Checked(hour_of(first), *grids)
 
 
 class History:
@@ -72,11 +76,25 @@ class History:
         self.catalog: Catalog = self._store.catalog(save=self._save_catalog)
 
     def pollutants(self, first: np.datetime64, stop: np.datetime64) -> Checked:
-        months, rows = _cover(first, stop)
+        """Screened with the hours before `first`, but with none from `stop` on."""
+        start = hour_of(first) - LOOK_BACK_HOURS * HOUR
+        months, rows = _cover(start, stop)
         parts = [self._pollutant_month(m, self.catalog.version(POLLUTANT, m)) for m in months]
-        reported, origins = (np.concatenate(arrays)[rows] for arrays in zip(*parts, strict=True))
-        measured, flags = check(reported, origins == Origin.VALIDATED)
-        return Checked(hour_of(first), reported, origins, measured, flags)
+        reported, origins, is_withdrawn, is_invalid = (
+            np.concatenate(arrays)[rows] for arrays in zip(*parts, strict=True)
+        )
+        monitors = _panel(start, np.empty((0, len(SERIES)))).columns(_IS_POLLUTANT)
+        screened = screen(replace(monitors, values=reported), is_invalid)
+        is_polled = np.isin(origins, (Origin.FEED, Origin.FEED_BLANK)).any(axis=1, keepdims=True)
+        conditions = {
+            Cause.REJECTED: ~np.isnan(reported),
+            Cause.WITHDRAWN: is_withdrawn,
+            Cause.VALIDATED_BLANK: origins == Origin.VALIDATED,
+            Cause.NOT_FETCHED: (origins == Origin.NOTHING) & ~is_polled,
+        }
+        causes = np.select(list(conditions.values()), list(conditions), Cause.NOT_REPORTED)
+        grids = causes.astype(np.int8), screened.measured, screened.trusted, screened.flags
+        return Checked(start, reported, origins, *grids).between(first, stop)
 
     def weather(self, first: np.datetime64, stop: np.datetime64) -> Floats:
         """Hours × `WEATHER_SERIES`."""
@@ -94,25 +112,21 @@ class History:
             values[:, ~_IS_POLLUTANT] = self.weather(start, start + len(measured) * HOUR)
         keep = ~np.isnan(values).all(axis=0)
         keep[list(wanted)] = True
-        panel = Panel(hour_of(start), SERIES, values, _IS_POLLUTANT, _WEIGHTS, _POSITIONS)
-        return panel.columns(keep), keep
+        return _panel(start, values).columns(keep), keep
 
     def training_panel(self, first: np.datetime64, stop: np.datetime64, use_weather: bool) -> Panel:
-        """A panel without the hours in which the whole feed was frozen, or before any data."""
+        """A panel of the trusted measurements, from the first of them on."""
         checked = self.pollutants(first, stop)
-        is_frozen = (checked.flags & Flag.NETWORK_FROZEN.value).astype(bool)
-        measured = np.where(is_frozen, np.nan, checked.measured)
+        measured = checked.trusted
         begins = int((~np.isnan(measured)).any(axis=1).argmax())
         return self.panel(checked.start + begins * HOUR, measured[begins:], use_weather)[0]
 
     def _read_pollutants(
         self, month: np.datetime64, _version: str | None
-    ) -> tuple[Floats, NDArray[np.int8]]:
-        sheet = self.catalog.sheet(POLLUTANT, month)
-        reported = np.full((sheet.values.shape[1], len(POLLUTANT_SERIES)), np.nan)
-        origins = np.zeros(reported.shape, np.int8)
-        reported[:, sheet.rows], origins[:, sheet.rows] = sheet.values.T, sheet.origins.T
-        return reported, origins
+    ) -> tuple[np.ndarray, ...]:
+        sheet = self.catalog.sheet(POLLUTANT, month).on_rows(np.arange(len(POLLUTANT_SERIES)))
+        reported = np.where(sheet.is_withdrawn, np.nan, sheet.values)
+        return reported.T, sheet.origins.T, sheet.is_withdrawn.T, sheet.is_invalid.T
 
     def _read_weather(self, month: np.datetime64, _version: str | None) -> Floats:
         return hourly_means(self.catalog.sheet(WEATHER, month))
@@ -137,6 +151,10 @@ def stored_panel(
     if not len(days):
         raise InputError(f"{store.location} holds no measurements on those days.")
     return history.training_panel(days[0], min(stop, days[-1] + DAY), settings.use_weather)
+
+
+def _panel(start: np.datetime64, values: Floats) -> Panel:
+    return Panel(hour_of(start), SERIES, values, _VARIABLES, _IS_POLLUTANT, _WEIGHTS, _POSITIONS)
 
 
 def _cover(first: np.datetime64, stop: np.datetime64) -> tuple[list[np.datetime64], slice]:

@@ -10,12 +10,14 @@ import numpy as np
 from aqdr_tasks.model.errors import DamagedError
 from aqdr_tasks.model.hours import MONTH, day_of, month_of, months_spanning
 from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.pipeline.months import MonthBuilder
+from aqdr_tasks.model.version import CODE_VERSION
+from aqdr_tasks.pipeline.months import SETTLES_AFTER, MonthBuilder
 from aqdr_tasks.pipeline.panels import History
 from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.blobs import ConflictError, retry_on_conflict
 from aqdr_tasks.store.catalog import Catalog
 from aqdr_tasks.store.published import partition
+from aqdr_tasks.store.state import is_from_other_version
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +77,8 @@ class _Publisher:
         if entry.get("files") != self._files.get(str(month), {}):
             return True
         try:
+            if is_from_other_version(entry) and not self._has_unsettled_rows(month):
+                return entry.get("own") != self._own_digest(month)  # else it waits for a rebuild
             return entry.get("made_from") != self._made_from(month)
         except DamagedError:
             return True
@@ -103,10 +107,15 @@ class _Publisher:
         if self._made_from(month) != made_from:
             raise ConflictError(f"The month {month}")
         entry = {"made_from": made_from, "own": own, "files": files, "notes": built.notes}
+        entry["code_version"] = CODE_VERSION
         self._store.month_ledger.revise(lambda _: {str(month): entry})
         for note in built.notes:
             log.warning("%s", note)
         self.notes += built.notes
+
+    def _has_unsettled_rows(self, month: np.datetime64) -> bool:
+        newest = self._history.catalog.newest_hour
+        return newest is not None and bool(month >= month_of(newest - SETTLES_AFTER))
 
     def _made_from(self, month: np.datetime64) -> str:
         return self._builder(self._settings).made_from(month)

@@ -32,7 +32,7 @@ def repair_holes(settings: Settings, now: datetime) -> None:
             since = max(np.datetime64(polls[feed.name]["first_polled"]), today - REPAIR_DAYS * DAY)
             days = fetcher.days_lacking(feed, _days_with_holes(store, feed, since, today))
             try:
-                if days and fetcher.fetch(feed, days, bundled_only=True):
+                if days and fetcher.fetch(feed, days, is_repair=True):
                     log.info("Repaired missed polls of %s from the archive.", feed.name)
             except UnreachableError as error:
                 log.warning("Missed polls are not repaired yet. %s", error)

@@ -17,6 +17,7 @@ from aqdr_tasks.model.hours import DAY, HKT, HOUR, moment_of, wall_clock
 from aqdr_tasks.model.settings import Settings
 from aqdr_tasks.model.sheet import KINDS
 from aqdr_tasks.store import Store, open_store
+from aqdr_tasks.store.state import is_from_other_version
 
 HKO_GRACE = np.timedelta64(30, "m")  # a poll or two lost is routine, and repaired later
 SOLVER_ALERT_DAYS = 3  # older trouble stays on record in runs/, but wakes nobody
@@ -56,6 +57,7 @@ class Status:
     feeds: list[FeedStatus]
     last_day: dict[str, int]  # rows by status, over the newest 24 published hours
     stations_down: list[str]  # with no measurement in the newest hour; routine
+    outdated_months: list[str]  # made by another version of aqdr; `aqdr rebuild` redoes them
     alerts: list[Alert]
 
     @property
@@ -67,7 +69,7 @@ def check_status(settings: Settings, now: datetime) -> Status:
     """Judge by the newest reading, since a frozen feed still answers. Writes nothing."""
     store = open_store(settings)
     catalog = store.catalog()
-    polls = store.feed_ledger.read()
+    polls, months = store.feed_ledger.read(), store.month_ledger.read()
     alerts = [Alert(AlertKind.DAMAGED, "store", str(error)) for error in catalog.damaged.values()]
     alerts += [
         Alert(AlertKind.DAMAGED, "store", f"{place} is a damaged raw file that was set aside.")
@@ -100,7 +102,7 @@ def check_status(settings: Settings, now: datetime) -> Status:
             feeds.append(FeedStatus(feed.name, state, polled, newest_moment))
 
     if observed is not None:
-        alerts += _publishing_alerts(store, observed, published, settings)
+        alerts += _publishing_alerts(months, observed, published, settings)
     return Status(
         data_dir=store.location,
         is_simulated=store.is_simulated,
@@ -109,6 +111,7 @@ def check_status(settings: Settings, now: datetime) -> Status:
         feeds=feeds,
         last_day=_count_statuses(rows),
         stations_down=_stations_down(rows),
+        outdated_months=[m for m, entry in months.items() if is_from_other_version(entry)],
         alerts=alerts,
     )
 
@@ -137,13 +140,13 @@ def _feed_alerts(feed: Feed, poll: dict[str, Any], now: datetime) -> Iterator[Al
 
 
 def _publishing_alerts(
-    store: Store, observed: np.datetime64, published: datetime | None, settings: Settings
+    months: dict[str, Any], observed: np.datetime64, published: datetime | None, settings: Settings
 ) -> Iterator[Alert]:
     if published is None or is_stale(wall_clock(published) + HOUR, moment_of(observed), settings):
         message = f"Readings up to {moment_of(observed):%Y-%m-%d %H:%M} HKT are not published yet."
         yield Alert(AlertKind.UNPUBLISHED, "store", message)
     since = str((observed - SOLVER_ALERT_DAYS * DAY).astype("M8[D]"))
-    for entry in store.month_ledger.read().values():
+    for entry in months.values():
         for note in entry.get("notes", []):
             if note >= since:  # a note starts with its day
                 yield Alert(AlertKind.SOLVER, "store", note)

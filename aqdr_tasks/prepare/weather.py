@@ -4,23 +4,16 @@ import numpy as np
 
 from aqdr_tasks.model.panel import Floats
 from aqdr_tasks.model.sheet import Sheet
-from aqdr_tasks.model.stations import WEATHER_SERIES
+from aqdr_tasks.model.stations import LOCAL_VARIABLES, WEATHER_SERIES
 
-POSSIBLE = {
-    "temperature": (-20, 50),  # °C
-    "pressure": (850, 1085),  # hPa; beyond the world's sea-level records
-    "humidity": (0, 100),  # percent
-    "wind_u": (-110, 110),  # m/s
-    "wind_v": (-110, 110),
-    "wind_speed": (0, 110),
-}
-_LOWEST, _HIGHEST = np.array([POSSIBLE[series.variable] for series in WEATHER_SERIES]).T
+_LOWEST, _HIGHEST = np.array([LOCAL_VARIABLES[s.variable].possible for s in WEATHER_SERIES]).T
 
 
 def hourly_means(sheet: Sheet) -> Floats:
     """The month's hours × `WEATHER_SERIES`: means of the possible readings from H−50 to H."""
     readings = sheet.values
     is_possible = (readings >= _LOWEST[sheet.rows, None]) & (readings <= _HIGHEST[sheet.rows, None])
+    is_possible &= ~sheet.is_invalid
     slots = range(sheet.kind.slots_per_hour)
     # Six strided additions are several times quicker than a sum along a short axis.
     usable = np.where(is_possible, readings, 0)

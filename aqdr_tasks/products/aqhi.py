@@ -10,7 +10,7 @@ from aqdr_tasks.model.cells import Cells
 from aqdr_tasks.model.panel import Floats, Mask
 from aqdr_tasks.model.stations import EPD_STATIONS, POLLUTANTS
 from aqdr_tasks.products.columns import BY_STATION, Labels, by_hour, name_subsets, tabulate
-from aqdr_tasks.products.means import running_sum
+from aqdr_tasks.products.means import running_mean
 from aqdr_tasks.products.schemas import AQHI
 
 
@@ -47,6 +47,7 @@ CATEGORIES = ("Low",) * 3 + ("Moderate",) * 3 + ("High",) + ("Very High",) * 3 +
 # coefficient, so PM10 alone settles the index, and PM2.5 alone does not.
 NEEDED = ("PM10", "NO2", "O3", "SO2")
 WINDOW_HOURS = 3
+LEAST_SHARE = 2 / 3  # of those hours. EPD states no rule, but its published index follows this one
 
 _REASONS = name_subsets(NEEDED, "lacks ")
 
@@ -55,9 +56,12 @@ def aqhi_table(cells: Cells, keep: Mask) -> pa.Table:
     """There are no rows before the index came into use."""
     hours = cells.hours
     shape = (len(hours), len(EPD_STATIONS), len(POLLUTANTS))
-    values = np.where(cells.in_operation, cells.value, np.nan).reshape(shape)
-    means = running_sum(values, WINDOW_HOURS) / WINDOW_HOURS
-    means[: WINDOW_HOURS - 1] = np.nan
+    measured = np.where(cells.in_operation, cells.measured, np.nan).reshape(shape)
+    filled = np.where(cells.in_operation, cells.value, np.nan).reshape(shape)
+    means = running_mean(measured, WINDOW_HOURS, LEAST_SHARE)
+    # An estimate of PM2.5 is never above PM10, so it could not change the index.
+    is_estimated = np.isnan(means) & np.isin(POLLUTANTS, NEEDED)
+    means[is_estimated] = running_mean(filled, WINDOW_HOURS, LEAST_SHARE)[is_estimated]
     mean_of = dict(zip(POLLUTANTS, np.moveaxis(means, 2, 0), strict=True))
 
     risk, index = np.full(shape[:2], np.nan), np.full(shape[:2], -1)
@@ -67,8 +71,6 @@ def aqhi_table(cells: Cells, keep: Mask) -> pa.Table:
         index[rows] = np.searchsorted(formula.limits, risk[rows]) + 1
     has_index = ~np.isnan(risk)
 
-    has_gap = running_sum(np.isnan(cells.measured).reshape(shape), WINDOW_HOURS) > 0
-    is_estimated = (has_gap & ~np.isnan(means))[..., np.isin(POLLUTANTS, list(_BETAS))]
     grids = {
         **BY_STATION,
         **by_hour(hours),

@@ -21,6 +21,7 @@ def daily_table(cells: Cells, keep: Mask, threshold: float) -> pa.Table:
     measured = np.where(cells.in_operation, cells.measured, np.nan)
     filled = np.where(cells.in_operation, cells.value, np.nan)
     hours_measured = _hours_known(measured)
+    hours_validated = _hours_known(np.where(cells.validated, measured, np.nan))
     grids: dict[str, Grid] = {
         **BY_SERIES,
         "date": cells.hours[::24, None].astype("M8[D]"),
@@ -31,7 +32,7 @@ def daily_table(cells: Cells, keep: Mask, threshold: float) -> pa.Table:
         "hours_measured": hours_measured,
         "hours_imputed": _hours_known(filled) - hours_measured,
         "capture": hours_measured / 24,
-        "validated": np.all(_by_day(cells.validated | ~keep, True), axis=1),
+        "validated": (hours_measured > 0) & (hours_validated == hours_measured),
         "settled": np.all(_by_day(cells.settled[:, None], False), axis=1),
     }
     return tabulate(DAILY, np.any(_by_day(keep, False), axis=1), grids)

@@ -41,7 +41,9 @@ HOURLY = pa.schema(
             _COUNT,
             "Length of the hour's gap, from 31 days back to the end of the next day",
         ),
-        _field("validated", _YES_NO, "From EPD's validated archive, not the provisional feed"),
+        _field(
+            "validated", _YES_NO, "A measurement from EPD's validated archive, not from the feed"
+        ),
         _SETTLED,
     ]
 )
@@ -80,7 +82,7 @@ DAILY = pa.schema(
         _field("hours_measured", _COUNT, "Measured hours, of the day's 24"),
         _field("hours_imputed", _COUNT, "Estimated hours, of the day's 24"),
         _field("capture", _NUMBER, "`hours_measured` divided by 24"),
-        _field("validated", _YES_NO, "Each of the day's hourly rows is validated"),
+        _field("validated", _YES_NO, "The day has measurements, and all are validated"),
         _SETTLED,
     ]
 )

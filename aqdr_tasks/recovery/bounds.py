@@ -3,31 +3,23 @@
 import numpy as np
 
 from aqdr_tasks.model.panel import Floats, Mask, Panel
-from aqdr_tasks.model.stations import Series, find_pollutant
 
 
 def goes_below_zero(panel: Panel) -> Mask:
     """Per series. A pollutant never does: its negative readings are a monitor's noise."""
-    is_other = np.array([_pollutant(series) is None for series in panel.series], bool)
-    return is_other & (panel.values < 0).any(axis=0)
+    may = np.array([variable.bounds[0] < 0 for variable in panel.variables], bool)
+    return may & (panel.values < 0).any(axis=0)
 
 
 def constrain(panel: Panel, band: Floats, is_signed: Mask) -> Floats:
-    """Hold `band` (lower, value and upper × hours × series) to zero and to PM2.5 ≤ PM10."""
-    band = np.maximum(band, np.where(is_signed, -np.inf, 0))
-    places = {
-        (series.station if series.variable else "", _pollutant(series)): column
-        for column, series in enumerate(panel.series)
-    }
-    for (station, name), fine in places.items():
-        if name == "PM2.5" and (coarse := places.get((station, "PM10"))) is not None:
-            _order(band[:, :, fine], band[:, :, coarse], *panel.values[:, [fine, coarse]].T)
+    """Hold `band` (lower, value and upper × hours × series) to its bounds and to PM2.5 ≤ PM10."""
+    lowest, highest = np.reshape([variable.bounds for variable in panel.variables], (-1, 2)).T
+    # A temperature can fall below zero for the first time; an unknown variable is not taken to.
+    band = band.clip(np.where(is_signed | np.isfinite(lowest), lowest, 0), highest)
+    for fine, coarse in panel.particle_pairs:
+        _order(band[:, :, fine], band[:, :, coarse], *panel.values[:, [fine, coarse]].T)
     band[0], band[2] = np.minimum(band[0], band[1]), np.maximum(band[2], band[1])
     return band
-
-
-def _pollutant(series: Series) -> str | None:
-    return find_pollutant(series.variable or series.station)  # a wide table's column is either
 
 
 def _order(fine: Floats, coarse: Floats, measured_fine: Floats, measured_coarse: Floats) -> None:

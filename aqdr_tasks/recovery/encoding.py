@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from aqdr_tasks.model.panel import Floats, Panel
+from aqdr_tasks.model.panel import Floats, Panel, label_numbers
 from aqdr_tasks.model.stations import Series
 from aqdr_tasks.recovery.bounds import goes_below_zero
-from aqdr_tasks.recovery.masks import label_numbers
 from aqdr_tasks.recovery.scaling import Scale
 from aqdr_tasks.solvers.problem import Indices
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates, Floats, Mask, Panel
+from aqdr_tasks.model.runs import distance_to_nearest
 from aqdr_tasks.recovery import groups, papers
 from aqdr_tasks.recovery.bounds import constrain, goes_below_zero
 from aqdr_tasks.recovery.calendar import LEARNING_METHODS
@@ -20,6 +21,9 @@ from aqdr_tasks.solvers.threads import one_thread
 METHOD_NAMES = tuple(str(method) for method in Method)
 LEAST_HOURS = 6  # below this there is no motion to learn
 LEAST_HISTORY_HOURS = 72  # of measurements; a series with fewer is left out of a model
+
+FEW_MEASUREMENTS = 6  # fewer say nothing of a series' level or spread
+NUMERICAL_FAILURES = (ArithmeticError, np.linalg.LinAlgError)
 
 # The method that was used, and the cells' rows, columns, and bounds and values.
 Filled = tuple[Method, Indices, Indices, Floats]
@@ -48,6 +52,7 @@ def recover(
     left = np.isnan(panel.values) & panel.is_target
     if wanted is not None:
         left &= wanted
+    left &= _is_supported(panel, model)
     band = np.full((3, *left.shape), np.nan)
     used = np.full(left.shape, -1, np.int8)
     notes: list[str] = []
@@ -59,7 +64,7 @@ def recover(
                         raise ArithmeticError("an estimate is not finite")
                     band[:, rows, columns] = values
                     used[rows, columns], left[rows, columns] = METHOD_NAMES.index(source), False
-        except Exception as error:  # whatever a solver does, the measurements must be published
+        except NUMERICAL_FAILURES as error:
             notes.append(f"{name} failed ({error!r}); a simpler method stood in where it could.")
     is_signed = goes_below_zero(panel)
     for group in model.groups if model else ():
@@ -67,6 +72,18 @@ def recover(
         is_signed[places[(places >= 0) & group.encoder.scale.is_signed]] = True
     lower, value, upper = constrain(panel, band, is_signed)
     return Estimates(value, lower, upper, used, METHOD_NAMES, tuple(notes))
+
+
+def _is_supported(panel: Panel, model: Model | None) -> Mask:
+    """A series of few measurements supports only the cells close by, unless a model knows it."""
+    is_measured = ~np.isnan(panel.values)
+    count = is_measured.sum(axis=0)
+    for group in model.groups if model else ():
+        places = places_of(group.encoder.targets, panel)
+        count[places[places >= 0]] = FEW_MEASUREMENTS
+    is_supported, few = np.ones_like(is_measured), count < FEW_MEASUREMENTS
+    is_supported[:, few] = distance_to_nearest(is_measured[:, few]) < count[few]
+    return is_supported
 
 
 def _fillers(panel: Panel, method: Method, model: Model | None) -> Iterator[tuple[Method, Filler]]:

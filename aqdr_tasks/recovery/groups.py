@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from aqdr_tasks.model.panel import Floats, Panel
+from aqdr_tasks.model.panel import Floats, Panel, label_numbers
 from aqdr_tasks.recovery.encoding import MOST_VARIABLES
-from aqdr_tasks.recovery.masks import label_numbers
 from aqdr_tasks.recovery.scaling import centre_and_spread, varies
 from aqdr_tasks.solvers.problem import Indices
 

@@ -20,6 +20,7 @@ class Gaps:
 
 def survey_gaps(
     measured: Mask,
+    trusted: Mask,
     *,
     max_days: int | None,
     max_silence_hours: int | None,
@@ -29,8 +30,12 @@ def survey_gaps(
 
     A gap stays empty more than `max_days` after its series' last measurement, and where no series
     at all is measured for more than `max_silence_hours`. Before a series' first measurement it
-    is filled only if that comes in the first week of operation.
+    is filled only if that comes in the first week of operation. Only `trusted` measurements
+    count towards `max_days`, and a series that never had one has no support.
     """
+    never_had_one = ~trusted.any(axis=0)
+    if in_operation is not None:  # one in operation from the first row may have, before it
+        never_had_one &= ~in_operation[0]
     if in_operation is None:
         in_operation = np.ones_like(measured)
     is_gap = in_operation & ~measured
@@ -41,10 +46,11 @@ def survey_gaps(
         unfilled[run_lengths(is_silent) > max_silence_hours] = Unfilled.NETWORK_SILENT
 
     if max_days is not None:
-        age = since_last(measured)
-        wait = measured.argmax(axis=0) - in_operation.argmax(axis=0)
-        is_opening = (age >= NEVER) & measured.any(axis=0) & (wait < FIRST_WINDOW_HOURS)
+        age = since_last(trusted)
+        wait = trusted.argmax(axis=0) - in_operation.argmax(axis=0)
+        is_opening = (age >= NEVER) & trusted.any(axis=0) & (wait < FIRST_WINDOW_HOURS)
         unfilled[(age > 24 * max_days) & ~is_opening] = Unfilled.NO_RECENT_MEASUREMENT
 
+    unfilled[:, never_had_one] = Unfilled.NO_SUPPORT
     unfilled[~is_gap] = 0
     return Gaps(run_lengths(is_gap), unfilled)

@@ -24,16 +24,11 @@ def measured_targets(panel: Panel) -> Mask:
     return ~np.isnan(panel.values) & panel.is_target
 
 
-def label_numbers(labels: list[str]) -> NDArray[np.intp]:
-    """0, 1, 2 …, the same for equal labels."""
-    return np.unique(np.array(labels, dtype=str), return_inverse=True)[1]
-
-
 def standard_gaps(panel: Panel, rng: np.random.Generator) -> dict[str, Mask]:
     """The standard test's cells, by kind. A run too long for the panel is left out."""
     free = measured_targets(panel)
     count = STANDARD_SHARE * free.sum()
-    stations = label_numbers([series.station for series in panel.series])
+    stations = panel.station_numbers
     kinds = {}
     # Long runs go first, so that short ones cannot break them up.
     for kind, (length, whole_station) in sorted(STANDARD_GAPS.items(), key=lambda gap: -gap[1][0]):
@@ -64,7 +59,7 @@ def practice_gaps(panel: Panel, share: float, rng: np.random.Generator) -> Mask:
     hours, count = measured.shape
     hidden = own_outages(panel, share / 2, rng)
     left = share - hidden.sum() / max(measured.sum(), 1)
-    stations = label_numbers([series.station for series in panel.series])
+    stations = panel.station_numbers
     each = np.arange(count)
     extents = {"series": each, "station": stations if stations.any() else each, "network": 0 * each}
     for part, shortest, longest, extent in PRACTICE_GAPS:

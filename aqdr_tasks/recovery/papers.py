@@ -12,7 +12,7 @@ from aqdr_tasks.model.panel import Floats, Mask, Panel
 from aqdr_tasks.recovery.calendar import PAPER_WINDOW_DAYS
 from aqdr_tasks.recovery.gaps import GapCells
 from aqdr_tasks.recovery.intervals import Calibration, Draft, describe
-from aqdr_tasks.recovery.masks import label_numbers, practice_gaps
+from aqdr_tasks.recovery.masks import practice_gaps
 from aqdr_tasks.recovery.scaling import centre_and_spread, varies
 
 WEEK_HOURS = 24 * PAPER_WINDOW_DAYS
@@ -66,8 +66,7 @@ def _draft(panel: Panel, method: Method, wanted: Mask) -> tuple[Draft, list[np.d
     cells = GapCells.of(~np.isnan(standard), wanted & ~np.isnan(filled))
     value, scale = cells.at(filled), spread[cells.columns]
     estimate = (value - centre[cells.columns]) / scale
-    stations = label_numbers([series.station for series in panel.series])
-    variables = label_numbers([series.variable for series in panel.series])
+    stations, variables = panel.station_numbers, panel.variable_numbers
     kind, clues = describe(cells, standard, estimate, np.ones(len(value)), stations, variables)
     return Draft(cells.rows, cells.columns, value, scale, kind, clues, clues[:, :0]), stalled
 
@@ -91,8 +90,7 @@ def _solve(method: Method, week: Panel) -> solvers.Solution:
 def _dynamic(week: Panel) -> solvers.Solution:
     """One station × variable matrix of the targets for each hour."""
     targets = week.columns(week.is_target)
-    rows = label_numbers([series.station for series in targets.series])
-    columns = label_numbers([series.variable for series in targets.series])
+    rows, columns = targets.station_numbers, targets.variable_numbers
     centre, _ = centre_and_spread(targets.values)
     matrices = np.full((len(week.values), rows.max() + 1, columns.max() + 1), np.nan)
     matrices[:, rows, columns] = targets.values - centre

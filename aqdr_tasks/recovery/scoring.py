@@ -11,7 +11,7 @@ from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates, Floats, Mask, Panel
 from aqdr_tasks.recovery import masks
 from aqdr_tasks.recovery.calendar import LEARNING_METHODS, PAPER_WINDOW_DAYS, WINDOW_DAYS
-from aqdr_tasks.recovery.filling import fit, recover
+from aqdr_tasks.recovery.filling import NUMERICAL_FAILURES, fit, recover
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +26,7 @@ SCORES = (
     "top_bias",  # Σ error / Σ truth, over cells in the top 5% of their series
     "coverage",  # of the 90% interval
     "top_coverage",
+    "fallback",  # the share of the cells that a simpler method filled
 )
 OWN_OUTAGE_SHARE = 0.1
 LIVE_RUNS = 40
@@ -66,9 +67,15 @@ def evaluate(panel: Panel, methods: Iterable[Method], seed: int = 0) -> pd.DataF
         log.info("Scoring %s", method)
         results = [(trial, recover(trial.shown, method, wanted=trial.wanted)) for trial in trials]
         history, runs = live_trials(panel, method, seed)
-        model = fit(history, method)
+        try:
+            model = fit(history, method)
+        except NUMERICAL_FAILURES as error:
+            log.warning("No model could be fitted (%r); one of each window stood in.", error)
+            model = None
         results += [(run, recover(run.shown, method, model, run.wanted)) for run in runs]
-        tables.append(score(panel, results).assign(method=str(method)))
+        for note in dict.fromkeys(note for _, estimates in results for note in estimates.notes):
+            log.warning("%s", note)
+        tables.append(score(panel, results, method).assign(method=str(method)))
     return pd.concat(tables, ignore_index=True)[["method", "kind", "variable", *SCORES]]
 
 
@@ -89,9 +96,11 @@ def live_trials(
     return panel.rows(0, max(min(known, stops.min() - masks.NEWEST_HOURS), 0)), trials
 
 
-def score(panel: Panel, results: Iterable[tuple[Trial, Estimates]]) -> pd.DataFrame:
-    """`SCORES` by kind of gap and variable, for trials cut from `panel`."""
-    parts = [cells for result in results for cells in _hidden_cells(*result)]
+def score(
+    panel: Panel, results: Iterable[tuple[Trial, Estimates]], method: str | None = None
+) -> pd.DataFrame:
+    """`SCORES` by kind of gap and variable, for trials cut from `panel` and given to `method`."""
+    parts = [cells for result in results for cells in _hidden_cells(*result, method)]
     if not parts:
         return pd.DataFrame(columns=["kind", "variable", *SCORES])
     cells = pd.concat(parts, ignore_index=True)
@@ -111,12 +120,14 @@ def _place(kind: str) -> int:
     return KINDS.index(kind) if kind in KINDS else len(KINDS)
 
 
-def _hidden_cells(trial: Trial, estimates: Estimates) -> Iterator[pd.DataFrame]:
+def _hidden_cells(trial: Trial, estimates: Estimates, method: str | None) -> Iterator[pd.DataFrame]:
     for kind, hidden in trial.hidden.items():
         if hidden.any():
             columns = {
                 name: getattr(estimates, name)[hidden] for name in ("value", "lower", "upper")
             }
+            is_other = np.array([method not in (None, name) for name in estimates.method_names])
+            columns["fallback"] = is_other[estimates.method[hidden]]
             series = hidden.nonzero()[1]
             yield pd.DataFrame(
                 {"kind": kind, "series": series, "truth": trial.truth[hidden]} | columns
@@ -138,6 +149,7 @@ def _scores(hidden: pd.DataFrame) -> dict[str, float]:
         "top_bias": _ratio(error[top].sum(), truth[top].abs().sum()),
         "coverage": covered.mean(),
         "top_coverage": covered[top].mean(),
+        "fallback": cells["fallback"].mean(),
     }
 
 

@@ -6,17 +6,19 @@ import re
 import time
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
 
 from aqdr_tasks.model.addresses import below, redact
-from aqdr_tasks.model.errors import NotFoundError, UnreachableError
+from aqdr_tasks.model.errors import InputError, NotFoundError, UnreachableError
 from aqdr_tasks.model.feeds import Feed
 from aqdr_tasks.model.hours import MONTH, day_of, month_of
 from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.sources.bundles import Bundle
 from aqdr_tasks.sources.documents import MAX_FEED_BYTES
 from aqdr_tasks.sources.http import Client, Reply
 
@@ -52,6 +54,29 @@ def days_among(names: set[str], feed: Feed, address: str, days: set[date]) -> se
         for unit in ("M", "D")
         if Holding(feed, address, np.datetime64(day, unit)).name in names
     }
+
+
+def split_by_day(holding: Holding, body: bytes, days: set[date]) -> Iterator[tuple[Holding, bytes]]:
+    """A bundle whole if all its days are wanted, and otherwise one for each day that is."""
+    if holding.days <= days:
+        yield holding, body
+        return
+    bundle = Bundle(holding.name, body)
+    for day in sorted(holding.days & days):
+        members = {}
+        for member in bundle.members:
+            if (name := member.filename.rpartition("/")[2]).startswith(f"{day:%Y%m%d}"):
+                with suppress(InputError):  # a damaged member costs only itself
+                    members[name] = bundle.read(member)
+        yield replace(holding, period=np.datetime64(day)), _zip(members)
+
+
+def _zip(members: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
+        for name, body in members.items():
+            bundle.writestr(name, body)
+    return buffer.getvalue()
 
 
 class Archive:
@@ -96,11 +121,8 @@ class Archive:
                 )
         if not replies:
             raise NotFoundError("It has none of the snapshots that it lists.")
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as bundle:
-            for stamp, reply in replies.items():
-                bundle.writestr(f"{stamp}-{holding.feed.file_name}", reply.body)
-        return Reply(buffer.getvalue(), any(reply.is_simulated for reply in replies.values()))
+        members = {f"{stamp}-{holding.feed.file_name}": one.body for stamp, one in replies.items()}
+        return Reply(_zip(members), any(reply.is_simulated for reply in replies.values()))
 
     def _list(self, address: str, first: date, last: date) -> tuple[list[np.datetime64], set[str]]:
         span = {"start": f"{first:%Y%m%d}", "end": f"{last:%Y%m%d}"}

@@ -19,6 +19,8 @@ from aqdr_tasks.sources.hko import is_ended, parse_hko, split_feed
 MAX_FEED_BYTES = 5_000_000  # EPD's document is about 100 kB, and HKO's about 1 kB
 MAX_HKO_LINES = 3_000_000  # a year of temperature snapshots is about 2 million
 CLOCK_SKEW = np.timedelta64(5, "m")
+# A capture this long after its newest reading may be from a clock that jumped, and wins no tie.
+CLOCK_JUMP = np.timedelta64(12, "h")
 STALE_AFTER = 3 * DAY  # the archive has filed snapshots ten months old under new times
 MISTYPED_YEAR = 300 * DAY  # before most of a live document's other readings
 
@@ -35,8 +37,10 @@ def parse_document(document: Document) -> Parsed:
     horizon = document.received + CLOCK_SKEW
     earliest = EARLIEST_DAY
     if document.source is Source.LIVE:
-        parsed = _parse_feed(name, body, horizon, _minute(document.received))
+        parsed = _parse_feed(name, body, horizon, captured=0)
         if len(ends := np.sort(parsed.readings["end"])):
+            if document.received <= ends[-1] + CLOCK_JUMP:
+                parsed = _captured_at(_minute(document.received), parsed)
             earliest = max(earliest, min(ends[(len(ends) - 1) // 2], horizon) - MISTYPED_YEAR)
     elif document.source is Source.ARCHIVE or is_bundle(body):
         parsed = _parse_bundle(document, horizon)
@@ -66,13 +70,7 @@ def _parse_file(document: Document, horizon: np.datetime64) -> Parsed:
         if max(body.count(b"\n"), body.count(b"\r")) > MAX_HKO_LINES:
             raise InputError(f"{name} has more than {MAX_HKO_LINES:,} lines. Split it.")
         return _captured_at(saved, parse_hko(name, read_rows(name, body), is_ended(body)))
-    return parse_table(
-        name,
-        body,
-        validated=document.validated,
-        issued=document.issued,
-        hour_start=document.hour_start,
-    )
+    return parse_table(document)
 
 
 def _parse_bundle(document: Document, horizon: np.datetime64) -> Parsed:

@@ -10,7 +10,7 @@ import numpy as np
 from lxml import etree
 
 from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.hours import DAY, wall_clock
+from aqdr_tasks.model.hours import HOUR, wall_clock
 from aqdr_tasks.model.readings import UNDATED, Origin, Parsed, make_readings
 from aqdr_tasks.model.stations import (
     SERIES_INDEX,
@@ -46,8 +46,12 @@ def parse_epd(name: str, body: bytes, horizon: np.datetime64) -> Parsed:
     cells, stations, faults = zip(*map(_read_record, texts), strict=True)
 
     found = np.frombuffer(b"".join(cells), _CELL)
-    issued = _issued(root.findtext("{*}lastBuildDate"), found["end"][found["end"] <= horizon])
+    issued = _issued(root.findtext("{*}lastBuildDate"), found["end"], horizon)
     readings = make_readings(found["series"], found["end"], found["value"], Origin.FEED, issued)
+    # A monitor that is blank throughout may only have dropped out of the feed.
+    is_blank = np.isnan(found["value"])
+    has_numbers = np.bincount(found["series"][~is_blank], minlength=len(SERIES_INDEX)) > 0
+    readings["withdraws"] = is_blank & has_numbers[found["series"]]
     elements = root.iter("{*}PollutantConcentration") if any(faults) else ()
     problems = (
         f"{name}, line {element.sourceline}, record {number}{fault}."
@@ -110,10 +114,13 @@ def _read_minute(stamp: str | None) -> int:
         raise ValueError(f"{(stamp or '')[:40]!r} is not a time like {example!r}") from None
 
 
-def _issued(last_build: str | None, ends: np.ndarray) -> np.datetime64:
-    """The newest hour dates a document; its build date tells apart two of the same hour."""
-    newest = ends.max() if len(ends) else UNDATED
+def _issued(last_build: str | None, ends: np.ndarray, horizon: np.datetime64) -> np.datetime64:
+    """The newest hour dates a document; its build date tells apart two of the same hour.
+
+    A build date never reaches the next hour, so one from a fast clock cannot outrank what follows.
+    """
+    newest = np.append(ends[ends <= horizon], UNDATED).max()
     with suppress(ValueError):
-        if newest < (built := np.datetime64(_read_minute(last_build), "m")) <= newest + DAY:
-            return built
+        if newest < (built := np.datetime64(_read_minute(last_build), "m")) <= horizon:
+            return min(built, newest + HOUR - np.timedelta64(1, "m"))
     return newest

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from aqdr_tasks.model.codes import has_code_shape
+from aqdr_tasks.model.documents import Document
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.readings import Parsed
 from aqdr_tasks.model.stations import find_pollutant
@@ -16,6 +18,7 @@ from aqdr_tasks.tables.records import Hints, Records, read_records
 from aqdr_tasks.tables.table import Table, first_row
 
 CO_UNIT = 10  # µg/m³; note 1 of every export
+CO_MOST = 250  # in those tens; the median of any Hong Kong station is well below it
 _DOWNLOAD_HOURLY = "Download the hourly data instead."
 _WRITE_ISO = "Import the file as it was downloaded, or write its dates as 2024-01-31."
 
@@ -26,11 +29,15 @@ def is_epic(table: Table) -> bool:
         return True
     if not table.find("date", "日期") or table.find(*headings.VARIABLE):
         return False
-    has_epic_columns = table.find("hour", "小時") and table.find("station", "監測站")
-    return bool(has_epic_columns or table.find("FSP", "RSP") or _has_remarks(table))
+    if _has_remarks(table) or table.find("FSP", "RSP") or table.find("監測站"):
+        return True
+    # Anyone's table may have a date, an hour and a station, but EPIC writes them all in capitals.
+    if not {"DATE", "HOUR", "STATION"} <= {*table.frame} or table.find("PM2.5", "PM10"):
+        return False
+    return all(name.isupper() for name in table.distinct("STATION")[1])
 
 
-def parse_epic(table: Table, issued: np.datetime64) -> Parsed:
+def parse_epic(table: Table, document: Document) -> Parsed:
     if table.find("Month 01"):
         raise InputError(f"{table.name} is an EPIC monthly export. {_DOWNLOAD_HOURLY}")
     hour = table.find("hour", "小時")
@@ -55,8 +62,15 @@ def parse_epic(table: Table, issued: np.datetime64) -> Parsed:
             raise table.fault(first_row(codes == place), "EPIC's hours run from 1 to 24, not 0.")
     # A spreadsheet drops the zero of hour 01, and may also have turned the dates round.
     records = _read_dated(table, columns, is_as_downloaded=not any(len(h) == 1 for h in hours))
-    units = np.array([CO_UNIT if find_pollutant(column) == "CO" else 1 for column in columns])
-    return to_readings(records, validated=True, issued=issued, hour_start=False, units=units)
+    is_co = np.array([find_pollutant(column) == "CO" for column in columns])
+    carbon_monoxide = records.values[:, is_co][~np.isnan(records.values[:, is_co])]
+    carbon_monoxide = carbon_monoxide[~has_code_shape(carbon_monoxide)]
+    if not _has_remarks(table) and len(carbon_monoxide) and np.median(carbon_monoxide) > CO_MOST:
+        raise InputError(
+            f"{table.name} is laid out as an EPIC export, but its CO seems to be in µg/m³ and not "
+            "in EPIC's tens. Give it a single column 'time' instead of DATE and HOUR."
+        )
+    return to_readings(records, document, np.where(is_co, CO_UNIT, 1))
 
 
 def _has_remarks(table: Table) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.readings import Origin, Parsed, make_readings
-from aqdr_tasks.model.stations import SERIES_INDEX, Series, find_hko_station
+from aqdr_tasks.model.stations import LOCAL_VARIABLES, SERIES_INDEX, Series, find_hko_station
 from aqdr_tasks.sources.numbers import read_number
 
 KMH_PER_MS = 3.6
@@ -162,6 +162,8 @@ def _read_scalar(text: str) -> tuple[float]:
 def _read_wind(direction: str, speed: str) -> tuple[float, float, float]:
     """Towards east, towards north, and speed, in m/s. HKO names where the wind comes from."""
     metres_per_second = 0.0 if speed.strip().lower() == "calm" else read_number(speed) / KMH_PER_MS
+    if not 0 <= metres_per_second <= LOCAL_VARIABLES["wind_speed"].possible[1]:
+        return math.nan, math.nan, math.nan  # a logger code would give possible components
     if metres_per_second == 0:
         return 0.0, 0.0, 0.0
     point = re.sub(r"[\W_]|(?<=n)orth|(?<=s)outh|(?<=e)ast|(?<=w)est", "", direction.lower())

@@ -4,8 +4,6 @@ import math
 import re
 from functools import lru_cache
 
-from aqdr_tasks.model.readings import SENTINELS
-
 _BLANKS = {"", "-", "--", "n/a", "n.a.", "na", "nan", "***", "****"}
 _PLAIN = re.compile(r"[+-]?(\d{1,9}\.?\d*|\.\d+)([eE][+-]?0?\d)?", re.ASCII)
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3}){1,2}(\.\d+)?", re.ASCII)
@@ -14,7 +12,7 @@ _DECIMAL_COMMA = re.compile(r"-?\d{1,9},\d{1,2}", re.ASCII)
 
 @lru_cache(maxsize=1 << 14)
 def read_number(text: str | None) -> float:
-    """Read `1,350.3`, `.7` or `26.6*`. A blank or a logger's code for no data is NaN."""
+    """Read `1,350.3`, `.7` or `26.6*`. A blank is NaN."""
     text = (text or "").strip()
     if text.lower() in _BLANKS:
         return math.nan
@@ -25,5 +23,4 @@ def read_number(text: str | None) -> float:
         digits = digits.replace(",", ".")
     elif not _PLAIN.fullmatch(digits):
         raise ValueError(f"{text[:40]!r} is not a number")
-    number = float(digits)
-    return math.nan if number in SENTINELS else number
+    return float(digits)

@@ -2,15 +2,19 @@
 
 import logging
 import re
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aqdr_tasks.model.codes import has_code_shape
+from aqdr_tasks.model.documents import Document
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.hours import EARLIEST_DAY, HOUR
-from aqdr_tasks.model.panel import Floats, Mask
-from aqdr_tasks.model.readings import SENTINELS, Origin, Parsed, make_readings
+from aqdr_tasks.model.names import plain
+from aqdr_tasks.model.readings import Origin, Parsed, make_readings
 from aqdr_tasks.model.stations import (
+    LOCAL_VARIABLES,
     POLLUTANT_SERIES,
     POLLUTANTS,
     SERIES_INDEX,
@@ -20,24 +24,16 @@ from aqdr_tasks.model.stations import (
     find_hko_station,
     find_pollutant,
 )
+from aqdr_tasks.model.variables import find_variable
 from aqdr_tasks.tables import headings
-from aqdr_tasks.tables.records import Hints, Records, read_records
+from aqdr_tasks.tables.records import Hints, Records, may_be_series, read_records
 from aqdr_tasks.tables.table import Places, Table, first_row
+from aqdr_tasks.tables.units import read_units
 
 log = logging.getLogger(__name__)
 
-_WEATHER_BY_NAME = {headings.plain(variable): variable for variable in WEATHER_VARIABLES}
-_BRACKETED = re.compile(r"[(\[](.*?)[)\]]")
-_UNITS = {  # how each is printed, and its other spellings in plain form
-    **dict.fromkeys(POLLUTANTS, ("µg/m³", "ugm3|μgm3|microgram.*")),
-    "temperature": ("°C", "c|degc|.*celsius"),
-    "pressure": ("hPa", "hpa|mb|mbar"),
-    "humidity": ("%", "percent|rh"),
-    **dict.fromkeys(("wind_u", "wind_v", "wind_speed"), ("m/s", "ms|ms1|mps")),
-}
 
-
-def parse_tidy(table: Table, *, validated: bool, issued: np.datetime64, hour_start: bool) -> Parsed:
+def parse_tidy(table: Table, document: Document) -> Parsed:
     if table.find(*headings.STATION) is None:
         raise InputError(
             f"{table.name} is neither an EPIC export nor a table of time, station, variable and "
@@ -47,68 +43,55 @@ def parse_tidy(table: Table, *, validated: bool, issued: np.datetime64, hour_sta
     # the weather is not a measurement of HKO's.
     is_openair = bool(table.find("date") and table.find("site"))
     is_wanted = find_pollutant if is_openair else _find_variable
-    columns = [column for column in table.frame if is_wanted(headings.plain(column))]
+    columns = [column for column in table.frame if is_wanted(column)]
     if table.find(*headings.VARIABLE):
         columns = []
     elif not columns:
         raise _no_variable(table, table.list_columns())
-    records = read_records(table, Hints(columns=columns))
+    hints = Hints(columns=columns, flag_column=document.flag_column, valid=document.valid)
+    records = read_records(table, hints)
     _check_units(records)
     time = headings.plain(records.times.columns[0])
     hour_start = time != "hourend" and (
-        hour_start or time == "hourstart" or (is_openair and time == "date")
+        document.hour_start or time == "hourstart" or (is_openair and time == "date")
     )
-    return to_readings(records, validated=validated, issued=issued, hour_start=hour_start)
+    return to_readings(records, replace(document, hour_start=hour_start))
 
 
-def to_readings(
-    records: Records,
-    *,
-    validated: bool,
-    issued: np.datetime64,
-    hour_start: bool,
-    units: NDArray[np.int64] | int = 1,
-) -> Parsed:
+def to_readings(records: Records, document: Document, units: NDArray[np.int64] | int = 1) -> Parsed:
     """Readings of the known series. `units` is what one of each column is worth in ours.
 
-    Hours that are absent between a pollutant's first and last rows, or marked as estimates, become
-    table blanks: they are gaps, but withdraw nothing.
+    A blank cell withdraws an earlier table's number. Hours that are absent between a pollutant's
+    first and last rows, or marked as estimates, are gaps but withdraw nothing; nor does a series
+    of provisional data that is blank throughout.
     """
     known, unknown_stations = _match_series(records)
     series = np.unique(known[known >= 0])
     if not len(series):
         return Parsed(make_readings([], [], [], Origin.TABLE), unknown_stations)
     places = np.where(known >= 0, np.searchsorted(series, known), -1)
-    is_sentinel = np.isin(records.values, list(SENTINELS))
-    values = records.lay_out(np.where(is_sentinel, np.nan, records.values * units), places)
+    # A logger code keeps its shape, so that screening knows it for what it is.
+    is_code = has_code_shape(records.values) & (np.asarray(units) != 1)
+    values = records.lay_out(np.where(is_code, records.values, records.values * units), places)
+    is_invalid = records.lay_out_mask(records.is_invalid | is_code, places)
 
-    def rows_where(is_counted: Mask) -> Mask:
-        return records.lay_out(np.where(is_counted, 1.0, np.nan), places) == 1
-
-    is_listed = rows_where(np.ones_like(is_sentinel))
-    is_stated = rows_where(~records.is_estimate)
+    is_listed = records.lay_out_mask(np.ones_like(is_code), places)
     in_span = np.maximum.accumulate(is_listed) & np.maximum.accumulate(is_listed[::-1])[::-1]
     is_pollutant = series < len(POLLUTANT_SERIES)
-    is_validated = is_stated & is_pollutant & validated
-    is_provisional = np.where(is_pollutant, in_span, ~np.isnan(values)) & ~is_validated
-    ends = _first_end(records, hour_start) + np.arange(len(values)) * HOUR
-    readings = [
-        _pack(series, ends, values, is_validated, Origin.VALIDATED, issued),
-        _pack(series, ends, values, is_provisional, Origin.TABLE, issued),
-    ]
+    is_validated = is_pollutant & document.validated
+    is_stated = records.lay_out_mask(~records.is_estimate | records.is_invalid, places)
+    is_stated &= is_validated | ~np.isnan(values).all(axis=0)
+    ends = _first_end(records, document.hour_start) + np.arange(len(values)) * HOUR
+    readings = []
+    for origin, is_taken in (
+        (Origin.VALIDATED, is_stated & is_validated),
+        (Origin.TABLE, is_stated & ~is_validated),
+        (Origin.TABLE_BLANK, in_span & is_pollutant & ~is_stated),
+    ):
+        hour, place = np.nonzero(is_taken)
+        cells = series[place], ends[hour], values[is_taken]
+        readings.append(make_readings(*cells, origin, document.issued, is_invalid[is_taken]))
     return Parsed(np.concatenate(readings), unknown_stations)
-
-
-def _pack(
-    series: Places,
-    ends: NDArray[np.datetime64],
-    values: Floats,
-    is_taken: Mask,
-    origin: Origin,
-    issued: np.datetime64,
-) -> NDArray[np.void]:
-    hour, place = np.nonzero(is_taken)
-    return make_readings(series[place], ends[hour], values[is_taken], origin, issued)
 
 
 def _first_end(records: Records, hour_start: bool) -> np.datetime64:
@@ -122,9 +105,9 @@ def _first_end(records: Records, hour_start: bool) -> np.datetime64:
     return (first + hour_start * HOUR).astype("M8[m]")
 
 
-def _find_variable(name: str) -> str | None:
-    name = headings.plain(name)
-    return find_pollutant(name) or _WEATHER_BY_NAME.get(name)
+def _find_variable(label: str) -> str | None:
+    name = find_variable(label)[0].name
+    return name if name in LOCAL_VARIABLES else None
 
 
 def _match_series(records: Records) -> tuple[Places, frozenset[str]]:
@@ -145,6 +128,8 @@ def _match_series(records: Records) -> tuple[Places, frozenset[str]]:
             unknown_stations.add(name)
         places.append(SERIES_INDEX[Series(station, variable)] if station and variable else -1)
 
+    if not records.is_tidy:
+        unknown_variables |= _other_numbers(records)
     ignored = ", ".join(map(repr, sorted(unknown_variables)[:10]))
     if ignored and max(places) < 0 and not unknown_stations:
         raise _no_variable(records.table, f"It has {ignored}.")
@@ -153,24 +138,38 @@ def _match_series(records: Records) -> tuple[Places, frozenset[str]]:
     return np.array(places), frozenset(unknown_stations)
 
 
+def _other_numbers(records: Records) -> set[str]:
+    """The columns of numbers that were not read, such as EPIC's NOX."""
+    taken = {*records.columns, *records.key_columns, *records.times.columns}
+    others = [c for c in records.table.frame if c not in taken and may_be_series(records.table, c)]
+    return {
+        column
+        for column in others
+        if any(re.fullmatch(r"-?[\d.,]+", text) for text in records.table.distinct(column)[1][:50])
+    }
+
+
 def _no_variable(table: Table, found: str) -> InputError:
     known = ", ".join(POLLUTANTS + WEATHER_VARIABLES)
     return InputError(f"{table.name} has none of the variables {known}. {found}")
 
 
 def _check_units(records: Records) -> None:
-    """Refuse a unit other than ours, whether in a column of units or in brackets after a name."""
-    table, labels = records.table, [label for _, label in records.series]
-    stated = [(place, unit) for place, x in enumerate(labels) for unit in _BRACKETED.findall(x)]
-    if records.is_tidy and (column := table.find(*headings.UNIT)):
-        codes, texts = table.distinct(column)
-        pairs = np.unique(records.key * len(texts) + codes)
-        stated += [
-            (key, texts[code]) for key, code in zip(*np.divmod(pairs, len(texts)), strict=True)
-        ]
-    for place, unit in stated:
-        variable = _find_variable(labels[place])
-        if variable and not re.fullmatch(f"|{_UNITS[variable][1]}", headings.plain(unit)):
-            row = first_row((records.cell_series == place).any(axis=1))
-            cause = f"{variable} is in {unit!r}. Convert it to {_UNITS[variable][0]}."
-            raise table.fault(row, cause)
+    """Refuse a unit other than ours, whether it is stated or only shows in the numbers."""
+    ordinary = np.where(has_code_shape(records.values) | records.is_invalid, np.nan, records.values)
+    by_series = records.lay_out(ordinary, np.arange(len(records.series))).T
+    for index, (series, stated) in enumerate(zip(records.series, read_units(records), strict=True)):
+        if (name := _find_variable(series.variable)) is None:
+            continue
+        variable = LOCAL_VARIABLES[name]
+        ours, stated = variable.units[0], stated or find_variable(series.variable)[1]
+        likely = variable.likely_units(by_series[index])
+        if plain(stated) and variable.find_unit(stated) != ours:
+            cause = f"{name} is in {stated!r}"
+        elif likely and ours not in likely:
+            median = np.nanmedian(by_series[index])
+            cause = f"{name} is about {median:g}, and so seems to be in {likely[0].name}"
+        else:
+            continue
+        row = first_row((records.cell_series == index).any(axis=1))
+        raise records.table.fault(row, f"{cause}. Convert it to {ours.name}.")

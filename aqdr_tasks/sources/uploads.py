@@ -1,8 +1,8 @@
 """A table that a person brings to `aqdr import`: an EPIC export, or a tidy table."""
 
-import numpy as np
+from dataclasses import replace
 
-from aqdr_tasks.model.documents import SIMULATED_MARK
+from aqdr_tasks.model.documents import SIMULATED_MARK, Document
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.readings import Parsed
 from aqdr_tasks.sources.epic import is_epic, parse_epic
@@ -10,14 +10,12 @@ from aqdr_tasks.sources.tidy import parse_tidy
 from aqdr_tasks.tables.reading import is_packed, read_table
 
 
-def parse_table(
-    name: str, body: bytes, *, validated: bool, issued: np.datetime64, hour_start: bool
-) -> Parsed:
-    """Read CSV, Excel or Parquet. `validated` and `hour_start` do not bear on an EPIC export."""
-    table = read_table(name, body)
+def parse_table(document: Document) -> Parsed:
+    """Read CSV, Excel or Parquet. An EPIC export is validated, and stamps each hour's end."""
+    table = read_table(document.name, document.body)
     if is_epic(table):
-        return parse_epic(table, issued)
-    return parse_tidy(table, validated=validated, issued=issued, hour_start=hour_start)
+        return parse_epic(table, replace(document, validated=True, hour_start=False))
+    return parse_tidy(table, document)
 
 
 def is_simulated(name: str, body: bytes) -> bool:

@@ -108,13 +108,15 @@ def _describe(sheet: Sheet, version: str | None) -> Entry:
     names = np.array([" ".join(sheet.kind.series[row]) for row in sheet.rows], "S40")
     slots_per_day = 24 * sheet.kind.slots_per_hour
     digests, has_numbers = [], []
+    states = sheet.origins + np.int8(len(Origin)) * (sheet.is_withdrawn | sheet.is_invalid)
     for first in range(0, sheet.values.shape[1], slots_per_day):
         day = slice(first, first + slots_per_day)
         is_listed = sheet.origins[:, day].any(axis=1)
-        values, origins = sheet.values[is_listed, day], sheet.origins[is_listed, day]
+        values, origins = sheet.values[is_listed, day], states[is_listed, day]
         content = names[is_listed].tobytes() + values.tobytes() + origins.tobytes()
         digests.append(hashlib.sha256(content).hexdigest()[:12] if content else "")
         has_numbers.append(not np.isnan(values).all())
-    reported = sheet.slot_ends[(sheet.origins >= Origin.TABLE).any(axis=0)]
+    is_reported = ~np.isnan(sheet.values) | (sheet.origins == Origin.VALIDATED)
+    reported = sheet.slot_ends[is_reported.any(axis=0)]
     newest = str(reported[-1]) if len(reported) else None
     return Entry(version=version or "", digests=digests, has_numbers=has_numbers, newest=newest)

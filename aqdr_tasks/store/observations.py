@@ -1,6 +1,7 @@
 """Sheets of observations, one Parquet file per kind and month, with a row per series."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -53,17 +54,26 @@ class Observations:
         version = self._blobs.swap(_key(sheet.kind, sheet.month), _encode(sheet), expected)
         self._remember(sheet, version)
 
-    def merge(self, readings: NDArray[np.void]) -> int:
-        """Add readings to their sheets, and count the slots in dispute (see `Sheet.merge`)."""
-        return sum(self._merge_sheet(*part) for part in by_sheet(readings))
+    def merge(self, readings: NDArray[np.void]) -> Counter[str]:
+        """Add readings to their sheets.
+
+        Returns how many stored numbers were `replaced` by another or by a blank, and how many
+        slots were `disputed` (see `Sheet.merge`).
+        """
+        return sum((self._merge_sheet(*part) for part in by_sheet(readings)), Counter())
 
     @retry_on_conflict
-    def _merge_sheet(self, kind: Kind, month: np.datetime64, readings: NDArray[np.void]) -> int:
+    def _merge_sheet(
+        self, kind: Kind, month: np.datetime64, readings: NDArray[np.void]
+    ) -> Counter[str]:
         old, version = self.read(kind, month)
         new, disputed = old.merge(readings)
-        if not new.equals(old):
-            self.write(new, version)
-        return disputed
+        if new.equals(old):
+            return Counter(disputed=disputed)
+        self.write(new, version)
+        before, after = old.standing, new.standing[np.searchsorted(new.rows, old.rows)]
+        replaced = int(np.count_nonzero(~np.isnan(before) & (before != after)))
+        return Counter(disputed=disputed, replaced=replaced)
 
     def _remember(self, sheet: Sheet, version: str) -> None:
         self._recent[_key(sheet.kind, sheet.month), version] = sheet
@@ -87,6 +97,8 @@ def _encode(sheet: Sheet) -> bytes:
     stations, variables = (arrow.texts([one[part] for one in series]) for part in (0, 1))
     columns = [stations, variables, lists(sheet.values), lists(sheet.ranks)]
     table = pa.Table.from_arrays(columns, ["station", "variable", "values", "ranks"])
+    if sheet.withdrawals.any():
+        table = table.append_column("withdrawals", lists(sheet.withdrawals))
     return parquet.encode(table, use_dictionary=False, write_statistics=False)
 
 
@@ -100,4 +112,6 @@ def _decode(kind: Kind, month: np.datetime64, body: bytes) -> Sheet:
     def grid(column: str) -> np.ndarray:
         return np.from_dlpack(table[column].combine_chunks().values).reshape(shape)[order]
 
-    return Sheet(kind, month, rows[order], grid("values"), grid("ranks"))
+    has_withdrawals = "withdrawals" in table.column_names
+    withdrawals = grid("withdrawals") if has_withdrawals else np.zeros(shape, np.int64)
+    return Sheet(kind, month, rows[order], grid("values"), grid("ranks"), withdrawals)

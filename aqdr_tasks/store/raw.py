@@ -99,6 +99,8 @@ class Raw:
 def _digest(document: Document) -> str:
     digest = hashlib.sha256(document.body)
     digest.update(f"{document.validated} {document.hour_start} {document.issued}".encode())
+    if document.flag_column or document.valid:
+        digest.update(f"{document.flag_column} {document.valid}".encode())
     return digest.hexdigest()[:20]
 
 
@@ -157,4 +159,6 @@ def _document(info: zipfile.ZipInfo, body: bytes) -> Document:
         validated=receipt["validated"],
         hour_start=receipt["hour_start"],
         issued=np.datetime64(receipt["issued"]),
+        flag_column=receipt.get("flag_column"),
+        valid=tuple(receipt.get("valid", ())),
     )

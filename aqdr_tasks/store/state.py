@@ -7,9 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from aqdr_tasks.model.version import CODE_VERSION
 from aqdr_tasks.store.blobs import Blobs, update
 
 log = logging.getLogger(__name__)
+
+
+def is_from_other_version(month_entry: dict[str, Any]) -> bool:
+    return bool(month_entry) and month_entry.get("code_version") != CODE_VERSION
 
 
 class Ledger:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 
-from aqdr_tasks.model.cells import Unfilled
+from aqdr_tasks.model.cells import Unfilled, name_flags
 from aqdr_tasks.model.panel import Estimates, Floats, Mask
 from aqdr_tasks.tables.headings import plain
 from aqdr_tasks.tables.marks import STATUSES, TIDY_MARKS, WIDE_MARKS
@@ -28,7 +28,9 @@ _REASON = pd.CategoricalDtype([reason.name.lower() for reason in Unfilled])
 class Filled:
     """Arrays of hours × `Records.series`."""
 
+    reported: Floats  # every number as it came
     measured: Floats
+    flags: NDArray[np.uint16]  # of `Flag`
     estimates: Estimates
     gap_hours: NDArray[np.int32]
     unfilled: NDArray[np.int8]  # of `Unfilled`; 0 where measured or estimated
@@ -49,6 +51,7 @@ def fill_in(records: Records, filled: Filled, as_text: bool) -> pd.DataFrame:
         return np.ascontiguousarray(grid.reshape(-1, width)[cell_rows].T)
 
     measured, unfilled = by_column(filled.measured), by_column(filled.unfilled)
+    reported, flags = by_column(filled.reported), by_column(filled.flags)
     is_gap = np.isnan(measured)
     value = np.where(is_gap, by_column(estimates.value), measured)
     lower, upper = by_column(estimates.lower), by_column(estimates.upper)
@@ -63,6 +66,10 @@ def fill_in(records: Records, filled: Filled, as_text: bool) -> pd.DataFrame:
             "upper": upper[place],
             "reason": pd.Categorical.from_codes(unfilled[place] - 1, dtype=_REASON),
         }
+        if (is_gap[place] & ~np.isnan(reported[place])).any():
+            its["reported"] = reported[place]
+        if flags[place].any():
+            its["flags"] = pd.Categorical.from_codes(*name_flags(flags[place]))
         if as_text:
             is_given = ~is_added & (records.values[source, place] == measured[place])
             given = pa.array(cells).take(pa.array(source, mask=~is_given))
@@ -71,14 +78,15 @@ def fill_in(records: Records, filled: Filled, as_text: bool) -> pd.DataFrame:
         else:
             frame[column] = value[place].astype(np.float32 if cells.dtype == np.float32 else float)
         if as_text and records.decimal != ".":
-            its |= {e: pd.array(_spell(its[e], records.decimal), "str") for e in ("lower", "upper")}
+            for mark in its.keys() & {"lower", "upper", "reported"}:
+                its[mark] = pd.array(_spell(its[mark], records.decimal), "str")
         if records.is_tidy:
             (method,), (hours,) = by_column(estimates.method), by_column(filled.gap_hours)
             its["method"] = pd.Categorical.from_codes(method, estimates.method_names)
             its["gap_hours"] = pd.arrays.IntegerArray(hours, mask=~is_gap[place])
-            marks = {mark: its[mark] for mark in TIDY_MARKS}
+            marks = {mark: its[mark] for mark in TIDY_MARKS if mark in its}
         else:
-            marks |= {f"{column}_{mark}": its[mark] for mark in WIDE_MARKS}
+            marks |= {f"{column}_{mark}": its[mark] for mark in WIDE_MARKS if mark in its}
 
     if records.table.separator and not as_text:
         for column in frame.keys() - {*records.key_columns, *records.columns}:

@@ -1,9 +1,9 @@
 """What people call their columns, and which of a file's first rows is the header."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+
+from aqdr_tasks.model.names import split_unit
 
 # Names are in the form that `plain` gives, the likeliest first.
 STAMP = (
@@ -16,7 +16,7 @@ STATION = (
     *("sitecode", "location", "locationname", "locationid", "sensor", "sensorid"),
     *("監測站", "监测站", "站点"),
 )
-VARIABLE = ("variable", "pollutant", "parameter", "species")
+VARIABLE = ("variable", "pollutant", "parameter", "param", "species")
 VALUE = ("value", "concentration", "measurement", "reading")
 UNIT = ("unit", "units")
 LATITUDE = ("lat", "latitude")
@@ -30,11 +30,9 @@ _NUMBER_LIKE = re.compile(r"\s*[-+]?[\d.,]+\s*|.*\d{4}.*")
 _TIME_NAMES = frozenset((*STAMP, *CLOCK, "year"))
 
 
-@lru_cache(maxsize=1 << 14)
 def plain(name: str) -> str:
-    """A name without its case, spacing, punctuation or bracketed unit."""
-    name = unicodedata.normalize("NFKC", name)
-    return re.sub(r"(?<=.)[(\[][^()\[\]]*[)\]]|[\W_]", "", name).casefold()
+    """A heading without its case, spacing, punctuation or bracketed unit."""
+    return split_unit(name)[0]
 
 
 def header_score(row: Sequence[str]) -> tuple[bool, int]:

@@ -5,61 +5,37 @@ import re
 
 import numpy as np
 
+from aqdr_tasks.model.codes import has_code_shape
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.panel import Floats, Mask, Panel
-from aqdr_tasks.model.readings import SENTINELS
-from aqdr_tasks.model.stations import Series, find_pollutant
+from aqdr_tasks.model.stations import Series
+from aqdr_tasks.model.variables import UNKNOWN, Role, describe_series, find_variable
 from aqdr_tasks.tables import headings
 from aqdr_tasks.tables.numbers import read_numbers
 from aqdr_tasks.tables.records import Records, fold_label
 from aqdr_tasks.tables.table import Table, first_row
+from aqdr_tasks.tables.units import read_units
 
 log = logging.getLogger(__name__)
 
-_DIRECTION = re.compile(r"wd|wdir|winddir.*")
-_WEATHER = re.compile(
-    r"(air|ambient)?temp(erature)?[cfk]?|t|ta|t2m|pres|(air|barometric)?pressure|m?slp|bp"
-    r"|(rel(ative)?)?hum(id(ity)?)?|rh|dewp(oint)?|rain(fall)?|precip(itation)?|prcp"
-    r"|wind.*|ws|wspm|wspd|wd|wdir|[uv](10)?|gust|solar.*|.*radiation|cloud.*|visibility"
-)
-_LOGGER_CODES = SENTINELS | {-99.0, -99.9, -999.9, -99999.0, 99999.0}
 
-
-def build_panel(records: Records, stations: Table | None) -> Panel:
-    """Every series of a table. Those that are not weather are the targets."""
-    count = len(records.series)
-    values = records.lay_out(_without_codes(records), np.arange(count))
+def build_panel(records: Records, stations: Table | None) -> tuple[Panel, Mask]:
+    """Every series of a table, and the cells marked as invalid. Weather is no target."""
+    everywhere = np.arange(len(records.series))
+    values = records.lay_out(records.values, everywhere)
+    is_invalid = records.lay_out_mask(records.is_invalid, everywhere)
     series = _name_series(records)
-    is_target = ~_match_variables(series, _WEATHER)
-    positions = np.full((count, 2), np.nan) if stations is None else _locate(series, stations)
-    start = records.times.start.astype("M8[h]")
-    return Panel(start, series, values, is_target, np.ones(count), positions)
-
-
-def find_directions(panel: Panel) -> Mask:
-    """The wind directions, which no method can fill: between 350° and 10° lies 0°, not 180°."""
-    return _match_variables(panel.series, _DIRECTION)
-
-
-def _match_variables(series: tuple[Series, ...], pattern: re.Pattern[str]) -> Mask:
-    return np.array([bool(pattern.fullmatch(headings.plain(one.variable))) for one in series])
-
-
-def _without_codes(records: Records) -> Floats:
-    """Blank a logger's codes, except in a series whose other values come halfway to them."""
-    is_code = np.isin(records.values, list(_LOGGER_CODES))
-    if not is_code.any():
-        return records.values
-    series, others = records.cell_series, np.where(is_code, 0, records.values)
-    low, high = np.zeros((2, len(records.series)))
-    np.fmin.at(low, series.ravel(), others.ravel())
-    np.fmax.at(high, series.ravel(), others.ravel())
-    half, of_code = records.values[is_code] / 2, series[is_code]
-    is_code[is_code.copy()] = (half < low[of_code]) | (half > high[of_code])
-    if is_code.any():
-        codes = ", ".join(f"{code:g}" for code in np.unique(records.values[is_code]))
-        log.info("Took %s for no data, in %d cells.", codes, is_code.sum())
-    return np.where(is_code, np.nan, records.values)
+    ordinary = np.where(is_invalid | has_code_shape(values), np.nan, values)
+    variables = tuple(
+        describe_series(one.variable, column, unit or find_variable(given.variable)[1])
+        for one, given, column, unit in zip(
+            series, records.series, ordinary.T, read_units(records), strict=True
+        )
+    )
+    is_target = np.array([v.role not in (Role.WEATHER, Role.DIRECTION) for v in variables])
+    positions = np.full((len(series), 2), np.nan) if stations is None else _locate(series, stations)
+    start, weights = records.times.start.astype("M8[h]"), np.ones(len(series))
+    return Panel(start, series, values, variables, is_target, weights, positions), is_invalid
 
 
 def _name_series(records: Records) -> tuple[Series, ...]:
@@ -72,8 +48,11 @@ def _name_series(records: Records) -> tuple[Series, ...]:
 
 
 def _known_variable(label: str) -> str | None:
-    name = headings.plain(label)
-    return find_pollutant(name) or (label if _WEATHER.fullmatch(name) else None)
+    """A pollutant's usual name. Weather keeps its label."""
+    variable, _ = find_variable(label)
+    if variable.role is Role.POLLUTANT:
+        return variable.name
+    return None if variable is UNKNOWN else label
 
 
 def _split_heading(heading: str) -> Series:

@@ -14,10 +14,11 @@ from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.panel import Floats, Mask
 from aqdr_tasks.model.stations import Series
 from aqdr_tasks.tables import headings, limits
-from aqdr_tasks.tables.marks import find_estimates, find_marks
+from aqdr_tasks.tables.marks import find_estimates, find_marks, says
 from aqdr_tasks.tables.numbers import read_numbers
 from aqdr_tasks.tables.table import Places, Table, first_row
 from aqdr_tasks.tables.times import Times, read_times
+from aqdr_tasks.tables.validity import find_flag_columns, find_invalid
 
 # Columns that describe a station or a variable, and so hold at any hour.
 DESCRIPTIONS = frozenset(
@@ -27,7 +28,8 @@ _CALENDAR = {"year", "month", "day", "minute", "week", "weekday", "dayofweek", "
 _COUNTERS = {"", "id", "index", "row", "rowid", "unnamed0"}
 _NOT_SERIES = DESCRIPTIONS | _CALENDAR | _COUNTERS | {*headings.STAMP, *headings.CLOCK}
 _ANNOTATION = re.compile(
-    r"(status|flags?|imputed|validated|\bq[ac]|_q[ac]|_lower|_upper)$", re.IGNORECASE
+    r"(status|flags?|imputed|valid(ated|ity)?|(\b|_)q[ac]([ _]?code)?|_lower|_upper)$",
+    re.IGNORECASE,
 )
 
 
@@ -42,6 +44,8 @@ class Hints:
     timezone: str | None = None
     decimal: str | None = None
     missing: Sequence[str] = ()
+    flag_column: str | None = None
+    valid: Sequence[str] = ()  # the flags of valid readings
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -58,7 +62,8 @@ class Records:
     columns: tuple[str, ...]  # of values
     values: Floats  # rows × columns; NaN where blank or marked as an estimate
     is_estimate: Mask  # rows × columns
-    marks: tuple[str, ...]  # columns left by an earlier fill
+    is_invalid: Mask  # rows × columns: numbers that their owner, or an earlier fill, set aside
+    marks: tuple[str, ...]  # that an earlier fill left on these columns
     decimal: str
 
     @property
@@ -99,6 +104,9 @@ class Records:
             raise self._conflict(values, *np.argwhere(is_given)[[twins[0], other]])
         return grid.reshape(-1, count)
 
+    def lay_out_mask(self, holds: Mask, places: Places) -> Mask:
+        return self.lay_out(np.where(holds, 1.0, np.nan), places) == 1
+
     def _conflict(self, values: Floats, first: Places, second: Places) -> InputError:
         series = " ".join(filter(None, self.series[self.cell_series[*first]])) or self.columns[0]
         remedy = "Keep one of them."
@@ -131,16 +139,18 @@ def read_records(table: Table, hints: Hints) -> Records:
             "values. Rename it."
         )
     marks = find_marks(table)
+    all_marks = [name for found in marks.values() for name in found.values()]
 
     columns = list(dict.fromkeys(map(table.require, hints.columns)))
     if not columns and variable and (value := table.find(*headings.VALUE)):
         columns = [value]
-    taken = {*key_columns, *times.columns, *marks}
+    flag_column = hints.flag_column and table.require(hints.flag_column)
+    taken = {*key_columns, *times.columns, *all_marks, flag_column}
     if clash := taken.intersection(columns):
         raise InputError(f"{table.name}: {clash.pop()!r} labels the rows, and holds no series.")
     numbers = read_numbers(
         table,
-        columns or [c for c in table.frame if c not in taken and _may_be_series(table, c)],
+        columns or [c for c in table.frame if c not in taken and may_be_series(table, c)],
         skip_text=not columns,
         decimal=hints.decimal,
         missing=hints.missing,
@@ -154,6 +164,22 @@ def read_records(table: Table, hints: Hints) -> Records:
 
     is_estimate = np.column_stack([find_estimates(table, column) for column in columns])
     values = np.where(is_estimate, np.nan, numbers.values[:, is_series])
+    is_invalid = np.zeros(values.shape, bool)
+    own_marks = [marks.get(column) or marks.get("", {}) for column in columns]
+    flag_columns = [
+        [flag_column] if flag_column else find_flag_columns(table, column, all_marks)
+        for column in columns
+    ]
+    if hints.valid and not any(flag_columns):
+        raise InputError(f"{table.name}: --valid needs a column of flags. Give --flag-column.")
+    for index, found in enumerate(own_marks):
+        for name in flag_columns[index]:
+            has_number = ~np.isnan(values[:, index])
+            is_invalid[:, index] |= find_invalid(table, name, has_number, hints.valid)
+        if "reported" in found:  # what was set aside stays so, and is not lost
+            reported = read_numbers(table, [found["reported"]], decimal=numbers.decimal).values
+            is_aside = ~np.isnan(reported[:, 0]) & ~says(table, found["status"], ("measured",))
+            values[is_aside, index], is_invalid[is_aside, index] = reported[is_aside, 0], True
     return Records(
         table,
         times,
@@ -163,7 +189,8 @@ def read_records(table: Table, hints: Hints) -> Records:
         tuple(columns),
         values,
         is_estimate,
-        tuple(marks),
+        is_invalid,
+        tuple(name for found in own_marks for name in found.values()),
         numbers.decimal,
     )
 
@@ -204,7 +231,7 @@ def _are_values(keys: tuple[Series, ...], times: Times) -> bool:
     return are_numbers and np.bincount(times.hour).max() == 1
 
 
-def _may_be_series(table: Table, column: str) -> bool:
+def may_be_series(table: Table, column: str) -> bool:
     cells = table.frame[column]
     is_typed_otherwise = is_bool_dtype(cells) or is_datetime64_any_dtype(cells)
     # "No" counts rows, but "NO" and "no" are nitric oxide.

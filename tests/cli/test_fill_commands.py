@@ -101,7 +101,9 @@ def test_a_wrong_call_exits_2_and_writes_nothing(aqdr, week, tmp_path, arguments
 def test_real_tables_keep_every_cell(aqdr, real_data, name, series):
     assert aqdr("fill", real_data / name, "-o", "out.csv", "--method", "linear")[0] == 0
     given, result = pd.read_csv(real_data / name, dtype=str), pd.read_csv("out.csv", dtype=str)
-    assert result.shape == (len(given), given.shape[1] + 4 * series)
+    assert result.filter(like="_status").shape == (len(given), series)
+    for reported in result.filter(like="_reported"):
+        result[reported.removesuffix("_reported")] = result[reported]
     pd.testing.assert_frame_equal(result[given.columns].where(given.notna()), given)
 
 

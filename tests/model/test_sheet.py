@@ -8,9 +8,11 @@ from aqdr_tasks.model.sheet import POLLUTANT, WEATHER, Sheet, by_sheet
 MONTH = np.datetime64("2026-09")
 
 
-def reading(value, origin=Origin.FEED, issued="2026-09-02", series=0, hour=1):
+def reading(value, origin=Origin.FEED, issued="2026-09-02", series=0, hour=1, withdraws=False):
     end = MONTH + np.timedelta64(hour, "h")
-    return make_readings([series], [end], [value], origin, np.datetime64(issued))
+    readings = make_readings([series], [end], [value], origin, np.datetime64(issued))
+    readings["withdraws"] = withdraws and origin is Origin.FEED and np.isnan(value)
+    return readings
 
 
 def merged(*parts):
@@ -23,7 +25,7 @@ def merged(*parts):
 def winner(*parts):
     forwards, backwards = merged(*parts), merged(*reversed(parts))
     assert forwards.equals(backwards)
-    return forwards.values[0, 0]
+    return forwards.standing[0, 0]
 
 
 def test_the_later_document_wins():
@@ -32,6 +34,14 @@ def test_the_later_document_wins():
 
 def test_a_later_dash_does_not_erase_a_number():
     assert winner(reading(9), reading(np.nan, issued="2026-09-03")) == 9
+
+
+def test_a_dash_withdraws_only_an_earlier_number_of_the_feed():
+    dash = reading(np.nan, issued="2026-09-03", withdraws=True)
+    assert np.isnan(winner(reading(9), dash))
+    assert winner(reading(9), dash, reading(7, issued="2026-09-04")) == 7
+    assert winner(reading(9, Origin.TABLE), dash) == 9
+    assert winner(reading(9, Origin.VALIDATED), dash) == 9
 
 
 def test_validated_beats_a_later_provisional_number():
@@ -56,6 +66,7 @@ def test_equal_ranks_are_a_dispute_and_a_repeat_is_not():
 any_reading = st.builds(
     reading,
     value=st.sampled_from([np.nan, 0.0, 1.5, 7.0]),
+    withdraws=st.booleans(),
     origin=st.sampled_from([Origin.TABLE, Origin.FEED, Origin.VALIDATED]),
     issued=st.sampled_from(["2026-09-02", "2026-09-03"]),
     series=st.sampled_from([0, 5, 107]),

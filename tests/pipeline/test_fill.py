@@ -113,7 +113,7 @@ def test_constant_and_empty_columns():
     result = fill(two_series([7, 7, np.nan, 7], empty=np.nan))
     assert result["a"].tolist() == pytest.approx([7] * 4)
     assert result["empty"].isna().all()
-    assert set(result["empty_reason"]) == {"no_recent_measurement"}
+    assert set(result["empty_reason"]) == {"no_support"}
     assert set(fill(result, limits=False)["empty_reason"]) == {"no_support"}
 
 

@@ -29,8 +29,9 @@ def take_in(aqdr, tmp_path, monkeypatch):
 
 
 def epic(changes=None, station="CENTRAL"):
-    """16 September, validated at 50 throughout but for `changes`, by hour."""
-    lines = [f"16/9/2026,{h:02},{station},{(changes or {}).get(h, 50)}" for h in range(1, 25)]
+    """16 September, validated at 50 and 51 in turn but for `changes`, by hour."""
+    cells = {hour: 50 + hour % 2 for hour in range(1, 25)} | (changes or {})
+    lines = [f"16/9/2026,{hour:02},{station},{cell}" for hour, cell in cells.items()]
     return "\n".join(["DATE,HOUR,STATION,NO2", *lines]).encode()
 
 
@@ -46,7 +47,7 @@ def test_validated_data_replaces_and_withdraws_and_estimates_follow(take_in):
     assert (withdrawn.status, withdrawn.reason) == ("imputed", "validated_blank")
     assert np.isnan(withdrawn.reported)
     assert rows.groupby("station").validated.mean().to_dict() == {
-        "Central": 1,
+        "Central": 22 / 24,
         "Mong Kok": 0,
         "Tap Mun": 0,
     }
@@ -157,3 +158,69 @@ def test_three_real_years_have_no_estimate_outside_the_limits(aqdr, take_in, rea
     assert (rows.groupby(monitors).hour_end.agg(["min", "max"]).values == lives.values).all()
     last = rows.hour_end.where(rows.status == "measured").groupby([rows.station, rows.pollutant])
     assert (rows.hour_end - last.ffill())[rows.status == "imputed"].max() <= pd.Timedelta(days=30)
+
+
+def table_of(*cells, heading="value"):
+    rows = (f"2026-09-16 {hour:02}:00,Central,NO2,{cell}" for hour, cell in enumerate(cells, 1))
+    return "\n".join([f"time,station,variable,{heading}", *rows]).encode()
+
+
+def test_a_correction_counts_and_a_fresh_copy_of_the_old_file_does_not(
+    aqdr, take_in, tmp_path, caplog
+):
+    take_in({"old.csv": table_of(30, 90, 34, 95, 38)})
+    for seconds, body in ((1, table_of(30, 32, 34, "", 38)), (2, table_of(30, 90, 34, 95, 38))):
+        (path := tmp_path / f"{seconds}.csv").write_bytes(body)
+        os.utime(path, (MIDNIGHT.timestamp() + seconds,) * 2)
+        assert aqdr("import", path).code == 0
+        rows = published(load_settings())
+        assert rows.value.tolist() == pytest.approx([30, 32, 34, 36, 38])
+        assert rows.status[3] == "imputed"
+    assert "1.csv: 5 readings; replaced 2." in caplog.text
+    assert "2.csv: 5 readings; replaced 0." in caplog.text
+
+
+@pytest.mark.parametrize("options", [(), ("--validated",)])
+def test_codes_and_invalid_readings_are_gaps_that_keep_their_number(aqdr, take_in, options):
+    cells = ["30,", "-99,", "34,", "480,invalid", "38,ok", "99999,", "42,", "999,", "46,"]
+    take_in({"t.csv": table_of(*cells, heading="value,flag")}, *options)
+    aqdr("rebuild")
+    rows = published(load_settings())
+    assert rows.value.tolist() == pytest.approx(range(30, 48, 2))
+    assert rows.reported[1::2].tolist() == [-99, 480, 99999, 999]
+    assert rows["flags"][1::2].tolist() == ["logger_code", "invalid", "logger_code", "logger_code"]
+    assert set(rows.reason[1::2]) == {"rejected"}
+    assert rows.validated.tolist() == [bool(options), False] * 4 + [bool(options)]
+
+
+def test_flags_of_one_s_own_are_explained_once_and_for_all(aqdr, take_in):
+    table = {"t.csv": table_of("30,A", "480,K", "34,A", heading="value,qc")}
+    assert "--valid" in take_in(table).err
+    take_in(table, "--valid", "A")
+    aqdr("rebuild", "--prune")
+    assert published(load_settings()).value.tolist() == pytest.approx([30, 32, 34])
+
+
+@pytest.mark.parametrize("header", ["date,hour,station,no2,co", "DATE,HOUR,STATION,NO2,CO"])
+def test_a_person_s_own_table_is_not_taken_for_an_epic_export(take_in, header):
+    take_in({"feed.xml": epd_day(MIDNIGHT)})
+    take_in(
+        {"own.csv": f"{header}\n2026-09-16,9,Central,,510\n2026-09-16,10,Central,7,520".encode()}
+    )
+    rows, nine = published(load_settings()), MIDNIGHT - 15 * HOUR
+    assert row_at(rows, "Central", nine, "CO")[["value", "validated"]].tolist() == [510, False]
+    assert row_at(rows, "Central", nine).value == made_up_no2("Central", nine)
+
+
+def test_columns_that_are_left_out_are_named(take_in, caplog):
+    take_in({"t.csv": b"time,station,PM1.0,NOX,NO2\n2026-09-16 09:00,Central,4,90,50\n"})
+    assert published(load_settings()).pollutant.tolist() == ["NO2"]
+    assert "left out the variables 'NOX', 'PM1.0'" in caplog.text
+
+
+def test_a_stuck_monitor_informs_no_published_estimate(take_in):
+    take_in({"t.csv": table_of(55, 57, 59, *[3000] * 8, "", "", 57, 58)})
+    rows = published(load_settings())
+    assert rows["flags"].dropna().tolist() == ["flatline"] * 8
+    assert rows.value[3:11].tolist() == [3000] * 8
+    assert rows.upper[11:13].max() < 100

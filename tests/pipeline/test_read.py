@@ -73,8 +73,8 @@ def test_measured_only_holds_no_estimate_in_any_table_or_shape(data):
     assert read("hourly", pollutants="NO2").status.tolist() == ["measured"] * 14
     wide = read("hourly", wide=True)
     assert (wide.date[wide.no2.isna()] + pd.Timedelta("1h")).tolist() == OUTAGE.tolist()
-    assert read("aqhi").uses_estimates.tolist() == [False] * 12
-    assert read("aqhi", wide=True).aqhi.isna().sum() == 12
+    assert read("aqhi").uses_estimates.tolist() == [False] * 14
+    assert read("aqhi", wide=True).aqhi.isna().sum() == 10
     for days in (read("daily"), read("daily", wide=True)):
         assert days.filter(regex="filled|imputed").columns.empty
     assert np.isnan(read("daily", wide=True).no2_mean_measured[0])

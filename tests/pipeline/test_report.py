@@ -143,7 +143,7 @@ def test_a_whole_network_s_year_stays_under_10_mb(tmp_path):
         yes, zeros = np.ones(shape, bool), np.zeros(shape, np.int8)
         estimates = Estimates(estimated, estimated / 2, estimated * 2, zeros, ("linear",))
         cells = Cells(
-            start, yes, measured, measured, yes, zeros, is_gap, zeros, estimates, yes[:, 0]
+            start, yes, measured, measured, yes, zeros, zeros, is_gap, zeros, estimates, yes[:, 0]
         )
         rows = pollutant_tables(cells, month, 0.75)["hourly"]
         published.write("hourly", month, rows, {"settings": settings.recipe}, None)

@@ -75,7 +75,7 @@ def test_the_real_document(aqdr, feeds, data, real_data):
     }
     missing = rows[rows.status == "missing"]
     assert set(zip(missing.station, missing.reason, strict=True)) == {
-        ("Tuen Mun", "not_reported; no_recent_measurement")
+        ("Tuen Mun", "not_reported; no_support")
     }
     assert rows[rows.pollutant == "CO"].station.nunique() == 11
 
@@ -161,7 +161,7 @@ def test_a_longer_outage_leaves_rows_that_say_why(cycle):
     cycle()
     cycle(None, NOON + 34 * HOUR)
     reasons = published(load_settings()).reason.value_counts().to_dict()
-    assert reasons == {"not_reported; network_silent": 3 * 10}
+    assert reasons == {"not_fetched; no_support": 3 * 10}
 
 
 def test_an_unknown_station_is_reported_and_a_station_down_is_routine(aqdr, cycle):
@@ -178,12 +178,42 @@ def test_a_reading_from_the_future_does_not_move_the_newest_hour(cycle):
     assert published(load_settings()).hour_end.tolist() == [NOON]
 
 
-def test_a_later_document_revises_but_its_dash_erases_nothing(cycle):
-    cycle()
-    cycle(epd_day(NOON + HOUR, {("Central", NOON): "1.5", ("Tap Mun", NOON): "-"}), NOON + HOUR)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_later_document_revises_and_withdraws(aqdr, data, tmp_path, order):
+    earlier = epd_day(NOON, {("Central", NOON - HOUR): "-"})
+    changes = {("Central", NOON): "1.5", ("Tap Mun", NOON): "-", ("Central", NOON - HOUR): "-"}
+    changes |= {("Mong Kok", NOON + hour * HOUR): "-" for hour in range(-22, 2)}
+    for number, body in enumerate([earlier, epd_day(NOON + HOUR, changes)][::order]):
+        (path := tmp_path / f"{number}.xml").write_bytes(body)
+        assert aqdr("import", path).code == 0
     rows = published(load_settings())
     assert row_at(rows, "Central", NOON).value == 1.5
-    assert row_at(rows, "Tap Mun", NOON).reported == made_up_no2("Tap Mun", NOON)
+    assert row_at(rows, "Tap Mun", NOON)[["status", "reason"]].tolist() == ["imputed", "withdrawn"]
+    assert row_at(rows, "Central", NOON - HOUR).reason == "not_reported"
+    assert row_at(rows, "Mong Kok", NOON).value == made_up_no2("Mong Kok", NOON)
+
+
+def test_a_silence_that_epd_reported_is_epd_s(cycle):
+    silent = {
+        (station, NOON - hour * HOUR): "-"
+        for station in ("Central", "Mong Kok", "Tap Mun")
+        for hour in range(5, 12)
+    }
+    cycle(epd_day(NOON, silent))
+    assert set(published(load_settings()).reason.dropna()) == {"not_reported; network_silent"}
+
+
+def test_a_capture_under_a_clock_that_jumped_outranks_no_correction(aqdr, cycle, feeds):
+    feeds.files[XML] = epd_day(NOON, {("Central", NOON): "300"})
+    aqdr("run", "--at", "2031-01-01T00:00")
+    cycle(epd_day(NOON, {("Central", NOON): "1.5"}))
+    assert row_at(published(load_settings()), "Central", NOON).value == 1.5
+
+
+def test_a_build_date_that_jumped_outranks_no_later_document(cycle):
+    cycle(epd_xml([("Central", NOON, {"NO2": "300"})], built=NOON + 20 * HOUR))
+    cycle(None, NOON + HOUR)
+    assert row_at(published(load_settings()), "Central", NOON).value == made_up_no2("Central", NOON)
 
 
 def test_a_correction_within_the_hour_wins(aqdr, cycle, feeds):
@@ -211,12 +241,12 @@ def test_a_rejected_number_is_kept_beside_its_estimate(cycle):
 
 
 def test_a_solver_that_fails_holds_nothing_back(aqdr, cycle, monkeypatch):
-    def run_out_of_memory(*_, **__):
-        raise MemoryError
+    def diverge(*_, **__):
+        raise FloatingPointError
 
     document = epd_day(NOON, {("Central", NOON - HOUR): "-"})
     with monkeypatch.context() as patch:
-        patch.setattr(filling, "train", run_out_of_memory)
+        patch.setattr(filling, "train", diverge)
         assert cycle(document).code == 0
     assert published(load_settings()).method.dropna().tolist() == ["linear"]
     assert alerts(aqdr, NOON + HOUR) == [("solver", "store")]

@@ -56,6 +56,21 @@ def test_live_runs_settle_on_the_backfill_s_rows_and_then_leave_them(world, tmp_
     pd.testing.assert_frame_equal(settled, expected, check_exact=True)
 
 
+def test_a_month_s_bundle_brings_no_day_from_before_the_first_run(tmp_path):
+    start = hkt("2026-08-27T12:20")
+    with simulated(date(2026, 8, 22), LAST, start, tmp_path) as (server, settings):
+        for days in range(5):
+            server.now = start + days * DAY
+            run(settings, server.now)
+        before = published(settings).query("settled")
+        server.now = hkt("2026-09-01T12:20")
+        run(settings, server.now)
+    after = published(settings)
+    assert len(before.merge(after)) == len(before) > 0
+    assert after.hour_end.min() == before.hour_end.min()
+    assert list(tmp_path.glob("raw/archive/2026-08/wind-2026-08-31*"))
+
+
 @hypothesis_settings(max_examples=2)
 @given(st.lists(st.integers(0, 16), min_size=1, max_size=2), st.randoms())
 def test_overlapping_backfills_in_any_order(world, cuts, random):

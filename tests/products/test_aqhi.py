@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import aqdr_tasks
+from aqdr_tasks.products.aqhi import NEEDED
 from tests.products.samples import tables_of
 
 AIR = {"NO2": 60, "SO2": 5, "O3": 80, "PM10": 40, "PM2.5": 25}
@@ -50,20 +51,19 @@ def test_only_the_larger_particulate_risk_counts():
     assert risk(PM10=0) == risk(PM10=10) < risk()
 
 
-def test_an_estimate_marks_the_three_hours_that_it_enters():
+def test_estimates_enter_only_below_two_measured_hours_of_three():
     air = steady(AIR | {"CO": 500})
-    air["O3"][23] = air["CO"][27] = np.nan
-    estimates = {name: np.where(np.isnan(air[name]), 80, np.nan) for name in ("O3", "CO")}
-    rows = aqhi(air, estimates)
+    air["O3"][23:25] = air["CO"][26:] = air["PM2.5"][26:] = air["NO2"][28] = np.nan
+    rows = aqhi(air, {name: np.where(np.isnan(air[name]), 500, np.nan) for name in air})
     assert rows.uses_estimates.tolist() == [True, True, False, False, False, False]
-    assert rows.aqhi.tolist() == [5] * 6
+    assert rows.aqhi.tolist() == [11, 11, 5, 5, 5, 5]
 
 
-def test_an_empty_hour_leaves_three_without_an_index():
+def test_two_empty_hours_of_three_leave_no_index():
     air = steady(AIR)
-    air["SO2"][25] = np.nan
+    air["SO2"][25:27] = np.nan
     rows = aqhi(air)
-    assert rows.reason.fillna("").tolist() == ["", *["lacks SO2"] * 3, "", ""]
+    assert rows.reason.fillna("").tolist() == ["", "", "lacks SO2", "lacks SO2", "", ""]
     assert rows.aqhi.isna().equals(rows.reason.notna())
 
 
@@ -96,3 +96,11 @@ def test_it_equals_epd_s_index_of_january_2017(real_data, aqdr, tmp_path):
     print(f"The index agrees in {agrees.sum():,} of {len(both):,} hours ({agrees.mean():.1%}).")
     assert len(both) > 1200
     assert agrees.mean() >= 0.99
+
+    hourly = aqdr_tasks.read(tmp_path, end="2017-01-31", pollutants=NEEDED)
+    is_gap = (hourly.status != "measured").groupby([hourly.station, hourly.hour_end]).any()
+    has_two = is_gap.groupby("station").transform(lambda gaps: gaps.rolling(3).sum()) > 0
+    of_two = agrees[has_two[list(zip(both.station, both.hour_end, strict=True))].to_numpy()]
+    print(f"With two readings of three, in {of_two.sum()} of {len(of_two)}.")
+    assert len(of_two) > 50
+    assert of_two.mean() >= 0.95

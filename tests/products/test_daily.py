@@ -56,3 +56,9 @@ def test_the_figures_match_pandas(seed, share, hours):
         highest = running.max().where((running.count() >= 18) & mean.notna())
         np.testing.assert_allclose(days[f"mean_{kind}"], mean[1:])
         np.testing.assert_allclose(days[f"max_8h_{kind}"], highest[1:])
+
+
+def test_a_day_is_validated_by_its_measurements_alone():
+    measured = np.r_[np.ones(47), np.full(25, np.nan)]
+    days = daily({"NO2": measured}, {"NO2": np.ones(72)}, validated=~np.isnan(measured))
+    assert days.validated.tolist() == [True, False]

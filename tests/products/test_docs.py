@@ -13,11 +13,11 @@ import duckdb
 import pandas as pd
 import pytest
 
-from aqdr_tasks.model.cells import Flag, Unfilled
-from aqdr_tasks.prepare import checks
+from aqdr_tasks.model.cells import Cause, Flag, Unfilled
+from aqdr_tasks.model.stations import LOCAL_VARIABLES
+from aqdr_tasks.model.variables import VARIABLES
 from aqdr_tasks.products.aqhi import FORMULAS
 from aqdr_tasks.products.dictionary import with_dictionary
-from aqdr_tasks.products.hourly import CAUSES
 from aqdr_tasks.products.schemas import SCHEMAS
 from tests.products.samples import OUTAGE, fortnight, make_store, tidy
 
@@ -54,10 +54,15 @@ def test_the_dictionary_is_current():
 
 
 def test_every_code_and_constant_is_documented():
-    for code in (*CAUSES, *Flag.__members__, *Unfilled.__members__):
+    for code in (*Cause.__members__, *Unfilled.__members__):
         assert f"| `{code.lower()}` |" in DATA_PAGE
-    for row in ("NOISE_FLOOR", "CEILING", "NEAR_DETECTION_LIMIT", "FLATLINE_HOURS", "SPIKE_MARGIN"):
-        assert " | ".join(f"{number:,}" for number in getattr(checks, row)) in DATA_PAGE
+    screening = (REPOSITORY / "docs/screening.md").read_text("utf-8")
+    assert all(f"| `{flag.lower()}` |" in screening for flag in Flag.__members__)
+    for one in (one for one in VARIABLES if one.low_level):
+        local = LOCAL_VARIABLES.get(one.name)
+        numbers = (*one.possible, one.low_level, one.flatline_hours, one.spike_margin)
+        row = " | ".join([one.name, *(f"{number:,}" for number in numbers)])
+        assert f"| {row} | {f'{local.possible[1]:,} ' if local else ''}|" in screening
     for formula in FORMULAS:
         assert " | ".join(f"{limit:.2f}" for limit in formula.limits) in DATA_PAGE
         assert all(str(beta) in DATA_PAGE for beta in formula.betas.values())

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aqdr_tasks.model.cells import Flag, Unfilled
+from aqdr_tasks.model.cells import Cause, Flag, Unfilled
 from aqdr_tasks.products.schemas import SCHEMAS
 from aqdr_tasks.products.weather import weather_table
 from tests.products.samples import tables_of
@@ -28,7 +28,7 @@ def test_each_kind_of_row_says_what_it_is_and_why():
         {"NO2": first_day(0, NAN, NAN, NAN, NAN, NAN)},
         {"NO2": first_day(NAN, 7, 8, 9, NAN, NAN, before=NAN)},
         reported=first_day(0, NAN, 5000, NAN, NAN, -50),
-        validated=first_day(0, 0, 0, 1, 0, 0),
+        causes=first_day(0, 0, Cause.REJECTED, Cause.VALIDATED_BLANK, 0, Cause.REJECTED),
         unfilled=first_day(0, 0, 0, 0, Unfilled.NETWORK_SILENT, Unfilled.NO_RECENT_MEASUREMENT),
         gap_hours=first_day(0, 5, 5, 5, 5, 5),
     )["hourly"]

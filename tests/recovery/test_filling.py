@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from aqdr_tasks import solvers
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Panel
+from aqdr_tasks.model.runs import distance_to_nearest
 from aqdr_tasks.model.stations import Series
 from aqdr_tasks.recovery import groups, recover
 
@@ -34,6 +35,8 @@ def methods_at(estimates, cells):
 def assert_keeps_the_contract(panel, estimates):
     gaps = np.isnan(panel.values)
     fillable = gaps & panel.is_target & ~gaps.all(axis=0)
+    count = (~gaps).sum(axis=0)
+    fillable &= (count >= 6) | (distance_to_nearest(~gaps) < count)
     assert estimates.notes == ()
     for part in (estimates.lower, estimates.value, estimates.upper):
         np.testing.assert_array_equal(np.isfinite(part), fillable)

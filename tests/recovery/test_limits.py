@@ -5,7 +5,7 @@ from aqdr_tasks.recovery.limits import survey_gaps
 
 
 def survey(measured, **limits):
-    return survey_gaps(measured, **{"max_days": 30, "max_silence_hours": 6, **limits})
+    return survey_gaps(measured, measured, **{"max_days": 30, "max_silence_hours": 6, **limits})
 
 
 def test_filling_stops_30_days_after_the_last_measurement():

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from aqdr_tasks import solvers
 from aqdr_tasks.model.methods import Method
 from aqdr_tasks.model.panel import Estimates, Panel
 from aqdr_tasks.model.stations import Series
@@ -28,6 +29,7 @@ def test_scores_match_a_worked_example():
             "top_bias": -0.5,
             "coverage": 0.5,
             "top_coverage": 0,
+            "fallback": 0,
         }
     )
 
@@ -65,3 +67,14 @@ def test_a_single_day_can_be_scored(network, stations):
     assert set(table["method"]) == set(Method)
     assert "48 h" not in set(table["kind"])
     assert table.query("kind == 'newest'")["rmse"].gt(0).all()
+
+
+def test_a_method_that_fails_is_not_scored_as_if_it_had_worked(network, monkeypatch, caplog):
+    monkeypatch.setattr(solvers, "svt", lambda _: 1 / 0)
+    table = evaluate(network(days=3), [Method.SVT, Method.LINEAR])
+    assert table.groupby("method")["fallback"].mean().to_dict() == {"linear": 0, "svt": 1}
+    assert "svt failed" in caplog.text
+
+    monkeypatch.setattr(solvers, "svt", lambda matrix: matrix.mistyped)
+    with pytest.raises(AttributeError):
+        evaluate(network(days=3), [Method.SVT])

@@ -31,8 +31,8 @@ def parse(body):
         ("-1.2", -1.2),
         ("-", None),
         ("", None),
-        ("-999", None),
-        ("9999.0", None),
+        ("-999", -999),
+        ("9999.0", 9999),
     ],
 )
 def test_numbers(text, value):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aqdr_tasks.model.documents import Document, Source
 from aqdr_tasks.model.errors import InputError
 from aqdr_tasks.model.readings import RANKS_PER_ORIGIN, Origin
 from aqdr_tasks.model.stations import SERIES
@@ -30,7 +31,8 @@ TIDY = """time,station,variable,value
 def parse(body, validated=False, hour_start=False):
     body = body.encode() if isinstance(body, str) else body
     issued = np.datetime64("2025-01-01")
-    return parse_table("in.csv", body, validated=validated, issued=issued, hour_start=hour_start)
+    options = {"validated": validated, "hour_start": hour_start, "issued": issued}
+    return parse_table(Document(Source.IMPORT, "in.csv", body, issued, **options))
 
 
 def readings(body, **options):
@@ -41,7 +43,7 @@ def readings(body, **options):
             None if np.isnan(value) else value,
             rank // RANKS_PER_ORIGIN,
         )
-        for series, end, value, rank in rows
+        for series, end, value, rank, _ in rows
     }
     assert len(found) == len(rows)
     return found
@@ -70,7 +72,7 @@ def test_epic(body):
         ("Sha Tin", "PM2.5", "2024-02-02 01"): (None, Origin.TABLE_BLANK),
         ("Sha Tin", "PM2.5", "2024-02-02 02"): (14, Origin.VALIDATED),
         ("Sha Tin", "CO", "2024-02-01 23"): (560, Origin.VALIDATED),
-        ("Sha Tin", "CO", "2024-02-02 00"): (None, Origin.VALIDATED),
+        ("Sha Tin", "CO", "2024-02-02 00"): (-999, Origin.VALIDATED),
         ("Sha Tin", "CO", "2024-02-02 01"): (None, Origin.TABLE_BLANK),
         ("Sha Tin", "CO", "2024-02-02 02"): (500, Origin.VALIDATED),
     }
@@ -97,7 +99,13 @@ def test_epic_dates_are_read_where_they_are_sure(body, first):
         (epic_of("13/2/2019", hours=("0", "1")), "line 2: .* 1 to 24"),
         (REMARKS + "DATE,STATION,FSP\n1/2/2024,SHATIN,3\n", "daily export"),
         ("YEAR,POLLUTANT,STATION,Month 01\n2023,Ozone,SHATIN,3\n", "monthly export"),
-        ("date,hour,station,PM2.5,CO\n2024-02-01,1,Central,3,500\n", "units and hours"),
+        ("date,hour,station,FSP,CO\n2024-02-01,1,Central,3,500\n", "CO seems to be in µg"),
+        ("date,hour,station,FSP,PM10\n2024-02-01,1,Central,3,5\n", "units and hours"),
+        ("time,station,CO\n2024-02-01 01:00,Central,0.3\n", "seems to be in mg/m³"),
+        ("time,station,CO_ppm\n2024-02-01 01:00,Central,300\n", "CO is in 'ppm'"),
+        ("time,station,O3\n2024-02-01 01:00,Central,0.03\n", "O3 is about 0.03"),
+        ("time,station,pressure\n2024-02-01 01:00,KP,101300\n", "seems to be in Pa"),
+        ("time,station,temperature\n2024-02-01 01:00,KP,301\n", "seems to be in K"),
         (EPIC + "1/2/2024,24,沙田,71,13,1\n", "line 8: .* line 6 gives 12"),
         (EPIC.replace(",14,", ",l4,"), "line 7: 'l4' in FSP"),
         (TIDY.replace("pm25", "CO (mg/m3)"), "line 2: CO is in 'mg/m3'"),
@@ -116,7 +124,7 @@ def test_what_could_be_misread_is_refused(body, message):
 
 @pytest.mark.parametrize(
     ("validated", "number", "blank"),
-    [(False, Origin.TABLE, Origin.TABLE_BLANK), (True, Origin.VALIDATED, Origin.VALIDATED)],
+    [(False, Origin.TABLE, Origin.TABLE), (True, Origin.VALIDATED, Origin.VALIDATED)],
 )
 def test_tidy(validated, number, blank):
     assert readings(TIDY, validated=validated) == {

@@ -26,3 +26,12 @@ def test_each_part_of_a_simulated_store_in_format_1_gives_its_rows(tmp_path, kep
     assert row_at(rows, "Central", NOON)[["value", "validated"]].tolist() == [7, True]
     assert row_at(rows, "Tap Mun", NOON - HOUR).value == made_up_no2("Tap Mun", NOON - HOUR)
     assert published(settings, "weather").temperature_c.tolist() == pytest.approx([28.5] * 18)
+
+
+def test_months_of_an_older_version_are_named_and_redone_by_one_command(tmp_path, aqdr):
+    shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), tmp_path)
+    (tmp_path / "state").mkdir(exist_ok=True)
+    (tmp_path / "state/months.json").write_text('{"2026-09": {"made_from": "0.1.0"}}')
+    assert "`aqdr rebuild` redoes them" in aqdr("status", "--data-dir", tmp_path).out
+    assert aqdr("rebuild", "--data-dir", tmp_path).code == 0
+    assert "rebuild" not in aqdr("status", "--data-dir", tmp_path).out
