@@ -1,22 +1,24 @@
-"""Hourly air-quality data with the gaps filled, and marked."""
+"""Air-quality data with the gaps filled, and marked."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from aqdr_tasks.model.version import CODE_VERSION as __version__
+from aqdr_tasks.core.version import CODE_VERSION as __version__
 
 if TYPE_CHECKING:
     from aqdr_tasks import solvers
-    from aqdr_tasks.pipeline.fill import fill
+    from aqdr_tasks.api import evaluate, fill
     from aqdr_tasks.pipeline.read import read
 
-__all__ = ["__version__", "fill", "read", "solvers"]
+__all__ = ["__version__", "evaluate", "fill", "read", "solvers"]
+
+_HOMES = {"evaluate": "api", "fill": "api", "read": "pipeline.read"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `aqdr --help` and DAG parsing load no numerical library.
-    if name in ("fill", "read"):
-        return getattr(import_module(f"aqdr_tasks.pipeline.{name}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"aqdr_tasks.{_HOMES[name]}"), name)
     if name == "solvers":
         return import_module("aqdr_tasks.solvers")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.hours import hours_between
-from aqdr_tasks.model.panel import Floats, Panel
-from aqdr_tasks.model.stations import POLLUTANTS, Series
-from aqdr_tasks.model.variables import Role
+from aqdr_tasks.core.panel import Floats, Panel, Series
+from aqdr_tasks.core.variables import Role
+from aqdr_tasks.hongkong.clock import hours_between
+from aqdr_tasks.hongkong.stations import POLLUTANTS
 
 DEFAULT_FOLDER = Path(__file__).parents[2] / "shared" / "data"
 

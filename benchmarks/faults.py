@@ -23,11 +23,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from aqdr_tasks.model.hours import HKT, to_utc
-from aqdr_tasks.model.settings import Settings, load_settings
-from aqdr_tasks.model.stations import POLLUTANT_SERIES
-from aqdr_tasks.pipeline.backfill import backfill
-from aqdr_tasks.pipeline.imports import import_files
+from aqdr_tasks.config.settings import Settings, load_settings
+from aqdr_tasks.hongkong.clock import HKT, to_utc
+from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES
+from aqdr_tasks.pipeline.ingest.backfill import backfill
+from aqdr_tasks.pipeline.ingest.imports import import_files
 from aqdr_tasks.pipeline.run import run
 from aqdr_tasks.simulator import Network, serve
 from aqdr_tasks.store import open_store

@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
-from aqdr_tasks.model.documents import SIMULATED_MARK
-from aqdr_tasks.model.hours import HKT, HOUR
-from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.model.stations import POLLUTANT_SERIES, WEATHER_SERIES, Series
-from aqdr_tasks.pipeline.imports import import_files
-from aqdr_tasks.pipeline.publish import publish
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.core.panel import Series
+from aqdr_tasks.hongkong.clock import HKT, HOUR
+from aqdr_tasks.hongkong.documents import SIMULATED_MARK
+from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES, WEATHER_SERIES
+from aqdr_tasks.pipeline.ingest.imports import import_files
+from aqdr_tasks.pipeline.publish.publisher import publish
 from aqdr_tasks.pipeline.report import render_report, write_report
 from aqdr_tasks.simulator import Network
 

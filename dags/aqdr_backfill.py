@@ -39,8 +39,8 @@ def asked(name: str) -> date:
 def aqdr_backfill() -> None:
     @task
     def plan() -> list[tuple[date, date]]:
-        from aqdr_tasks.pipeline.backfill import monthly_spans
-        from aqdr_tasks.pipeline.intake import finish_intake
+        from aqdr_tasks.pipeline.ingest.backfill import monthly_spans
+        from aqdr_tasks.pipeline.ingest.intake import finish_intake
 
         with step() as (settings, now):
             spans = monthly_spans(asked("start"), asked("end"), now)
@@ -49,8 +49,8 @@ def aqdr_backfill() -> None:
 
     @task(map_index_template=MONTH_LABEL, max_active_tis_per_dag=2)  # polite to the archive
     def fetch_month(span: tuple[date, date]) -> None:
-        from aqdr_tasks.model.errors import InputError
-        from aqdr_tasks.pipeline.backfill import fetch_archive
+        from aqdr_tasks.core.errors import InputError
+        from aqdr_tasks.pipeline.ingest.backfill import fetch_archive
 
         with step() as (settings, now):
             if faults := fetch_archive(settings, *span, now, is_asked=span[0] <= asked("end")):
@@ -59,15 +59,15 @@ def aqdr_backfill() -> None:
     # A month's estimates draw on the months around it, so publishing waits for every fetch.
     @task(map_index_template=MONTH_LABEL, trigger_rule=TriggerRule.ALL_DONE)
     def publish_month(span: tuple[date, date]) -> None:
-        from aqdr_tasks.pipeline.publish import publish
+        from aqdr_tasks.pipeline.publish.publisher import publish
 
         with step() as (settings, _):
             publish(settings, redo=(span[0], min(span[1], asked("end"))), only=True)
 
     @task
     def publish_neighbours() -> None:
-        from aqdr_tasks.pipeline.intake import finish_intake
-        from aqdr_tasks.pipeline.publish import publish
+        from aqdr_tasks.pipeline.ingest.intake import finish_intake
+        from aqdr_tasks.pipeline.publish.publisher import publish
 
         with step() as (settings, _):
             finish_intake(settings)

@@ -32,7 +32,7 @@ def aqdr_capture() -> None:
     )
     def poll() -> None:
         skip_unless_live()
-        from aqdr_tasks.pipeline.capture import FeedState, capture
+        from aqdr_tasks.pipeline.ingest.capture import FeedState, capture
 
         with step() as (settings, now):
             failed = [one for one in capture(settings, now) if one.state is not FeedState.OK]

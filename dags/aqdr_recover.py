@@ -37,10 +37,10 @@ from aqdr_wiring.window import HONG_KONG, current_window, every, skip_unless_liv
 def aqdr_recover() -> None:
     @task
     def collect() -> str:
-        from aqdr_tasks.model.hours import hong_kong_day
-        from aqdr_tasks.pipeline.backfill import fetch_archive, monthly_spans
-        from aqdr_tasks.pipeline.capture import capture
-        from aqdr_tasks.pipeline.intake import finish_intake
+        from aqdr_tasks.hongkong.clock import hong_kong_day
+        from aqdr_tasks.pipeline.ingest.backfill import fetch_archive, monthly_spans
+        from aqdr_tasks.pipeline.ingest.capture import capture
+        from aqdr_tasks.pipeline.ingest.intake import finish_intake
 
         window = current_window()
         with step() as (settings, now):
@@ -55,14 +55,14 @@ def aqdr_recover() -> None:
     @task
     def repair() -> None:
         skip_unless_live()
-        from aqdr_tasks.pipeline.repair import repair_holes
+        from aqdr_tasks.pipeline.ingest.repair import repair_holes
 
         with step() as (settings, now):
             repair_holes(settings, now)
 
     @task(trigger_rule=TriggerRule.ALL_DONE)  # nothing upstream holds back what is stored
     def publish() -> None:
-        from aqdr_tasks.pipeline.publish import publish
+        from aqdr_tasks.pipeline.publish.publisher import publish
 
         day = current_window().day
         with step() as (settings, _):

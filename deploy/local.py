@@ -15,8 +15,8 @@ import typer
 
 from aqdr_tasks import simulator
 from aqdr_tasks.cli.options import DataDir
-from aqdr_tasks.model.addresses import redact
-from aqdr_tasks.model.hours import HKT
+from aqdr_tasks.config.addresses import redact
+from aqdr_tasks.hongkong.clock import HKT
 from deploy.api import Api
 from deploy.credentials import ensure_credentials
 from deploy.processes import REPOSITORY, Services, child_environment, free_port

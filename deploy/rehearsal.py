@@ -17,7 +17,7 @@ import boto3
 from botocore.config import Config
 
 from aqdr_tasks import simulator
-from aqdr_tasks.model.settings import Settings, load_settings
+from aqdr_tasks.config.settings import Settings, load_settings
 from aqdr_tasks.store import open_store
 from aqdr_tasks.store.published import TABLES, partition
 from deploy.api import Api

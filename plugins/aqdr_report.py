@@ -27,8 +27,8 @@ def make_app() -> "FastAPI":
 
     @app.get("/")
     def report(start: date | None = None, end: date | None = None) -> Response:
-        from aqdr_tasks.model.errors import AqdrError, InputError
-        from aqdr_tasks.model.settings import load_settings
+        from aqdr_tasks.config.settings import load_settings
+        from aqdr_tasks.core.errors import AqdrError, InputError
         from aqdr_tasks.pipeline.report import render_report
 
         try:

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.hours import HKT
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.model.stations import SERIES
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.hongkong.clock import HKT
+from aqdr_tasks.hongkong.stations import SERIES
 from aqdr_tasks.simulator import Network, serve
 from aqdr_tasks.store import open_store
 from aqdr_tasks.store.published import TABLES

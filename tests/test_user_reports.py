@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import aqdr_tasks
-from aqdr_tasks.recovery import scoring
+from aqdr_tasks.impute import evaluation
 from tests.products.samples import HOUR_ENDS, fortnight, tidy
 from tests.support import files_under
 
@@ -161,7 +161,7 @@ def test_a_solver_leaves_the_caller_s_array_alone(solver):
 
 def test_test_cells_are_hidden_before_a_method_sees_the_table(aqdr, tmp_path, monkeypatch):
     """https://github.com/WenjieDu/SAITS/issues/48"""
-    fills, recover = [], scoring.recover
+    fills, recover = [], evaluation.estimate
 
     def spy(*arguments, **options):
         fills.append(recover(*arguments, **options))
@@ -173,7 +173,7 @@ def test_test_cells_are_hidden_before_a_method_sees_the_table(aqdr, tmp_path, mo
         assert aqdr("evaluate", tmp_path / "in.csv", "--method", "svt").code == 0
         return fills[0].value
 
-    monkeypatch.setattr(scoring, "recover", spy)
+    monkeypatch.setattr(evaluation, "estimate", spy)
     table = wide_table()
     estimates = first_estimates(table)
     is_hidden = ~np.isnan(estimates)

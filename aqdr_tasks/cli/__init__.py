@@ -8,7 +8,7 @@ import sys
 import typer
 
 from aqdr_tasks.cli import demo, evaluate, export, fill, report, status, store
-from aqdr_tasks.model.errors import AqdrError, InputError
+from aqdr_tasks.core.errors import AqdrError, InputError
 
 app = typer.Typer(
     help="Hourly air-quality data with the gaps filled, and marked.",

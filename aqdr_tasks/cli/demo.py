@@ -27,7 +27,7 @@ def demo(
     """Run the pipeline on simulated feeds, with no internet."""
     from urllib.request import getproxies
 
-    from aqdr_tasks.model.settings import load_settings
+    from aqdr_tasks.config.settings import load_settings
     from aqdr_tasks.pipeline.demo import run_demo, show
     from aqdr_tasks.pipeline.report import write_report
 

@@ -1,25 +1,43 @@
 """`aqdr evaluate`."""
 
+import json
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
-from aqdr_tasks.cli import fill
-from aqdr_tasks.cli.options import AsJson, DataDir, UseWeather, read_day
-from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.methods import Method
+from aqdr_tasks.cli.options import METHODS, AsJson, DataDir, UseWeather, read_day, read_method
+from aqdr_tasks.cli.tables import Stations, TableOptions, reads_table
+from aqdr_tasks.cli.terminal import print_table, spell
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.impute.methods import METHOD_NAMES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN = {  # heading and format
+    "cells": ("cells", "{:,.0f}"),
+    "unfilled": ("unfilled", "{:,.0f}"),
+    "relative_error": ("rel. error", "{:.3f}"),
+    "rmse": ("RMSE", "{:.2f}"),
+    "mae": ("MAE", "{:.2f}"),
+    "top_bias": ("top 5% bias", "{:+.1%}"),
+    "coverage": ("in 90% interval", "{:.0%}"),
+    "fallback": ("fell back", "{:.0%}"),
+}
 
 
+@reads_table
 def evaluate(
+    table_options: TableOptions,
     table: Annotated[
         Path | None,
         Argument(metavar="[IN]", help="A table as for fill.  [default: the newest stored year]"),
     ] = None,
     methods: Annotated[
-        list[Method] | None,
-        Option("--method", case_sensitive=False, help="Repeatable.  [default: all]"),
+        list[str] | None,
+        Option("--method", parser=read_method, metavar=METHODS, help="Repeatable.  [default: all]"),
     ] = None,
     seed: Annotated[int, Option(min=0, help="Chooses which values are hidden.")] = 0,
     as_json: AsJson = False,
@@ -31,44 +49,51 @@ def evaluate(
     end: Annotated[
         date | None, Option(parser=read_day, metavar="DATE", help="Last stored day to use.")
     ] = None,
-    stations: fill.Stations = None,
-    time_column: fill.TimeColumn = None,
-    station_column: fill.StationColumn = None,
-    columns: fill.Columns = None,
-    day_first: fill.DayFirst = None,
-    timezone: fill.Timezone = None,
-    decimal: fill.Decimal = None,
-    missing: fill.Missing = None,
-    flag_column: fill.FlagColumn = None,
-    valid: fill.Valid = None,
+    stations: Stations = None,
 ) -> None:
     """Hide known values, fill them, and score each method."""
-    from aqdr_tasks.model.settings import load_settings
-    from aqdr_tasks.pipeline import evaluate as scoring
-    from aqdr_tasks.pipeline.panels import stored_panel
-    from aqdr_tasks.tables.records import Hints
+    from aqdr_tasks import api
+    from aqdr_tasks.config.settings import load_settings
+    from aqdr_tasks.pipeline.publish.history import stored_panel
 
-    settings = load_settings(data_dir=data_dir, use_weather=use_weather)
-    hints = Hints(
-        time_column,
-        station_column,
-        columns or (),
-        day_first,
-        timezone,
-        decimal,
-        missing or (),
-        flag_column,
-        valid or (),
-    )
+    names = methods or METHOD_NAMES
     if table is None:
-        if stations or hints != Hints():
+        if stations or table_options:
             raise InputError("Options that describe a table need one: aqdr evaluate FILE.")
-        panel = stored_panel(settings, start, end)
+        settings = load_settings(data_dir=data_dir, use_weather=use_weather)
+        scores = api.score_methods(stored_panel(settings, start, end), names, seed)
     elif start or end:
         raise InputError(
             "--start and --end choose among the stored data. Drop them to score a file."
         )
     else:
-        panel = scoring.file_panel(table, hints, stations, settings.use_weather)
-    scores = scoring.evaluate(panel, methods or list(Method), seed)
-    echo(scoring.as_json(scores) if as_json else scoring.as_text(scores))
+        scores = api.evaluate(
+            table, names, seed=seed, stations=stations, use_weather=use_weather, **table_options
+        )
+    if as_json:
+        print(json.dumps(json.loads(scores.to_json(orient="records")), indent=2))
+    else:
+        _print_scores(scores)
+
+
+def _print_scores(scores: "pd.DataFrame") -> None:
+    """Each variable's scores, then the methods side by side."""
+    overall, by_variable = scores.query("variable == 'all'"), scores.query("variable != 'all'")
+    for variable, part in (overall if by_variable.empty else by_variable).groupby("variable"):
+        rows = [
+            [row["kind"], row["method"], *(spell(_SHOWN[name][1], row[name]) for name in _SHOWN)]
+            for _, of_kind in part.groupby("kind", sort=False)
+            for row in of_kind.to_dict("records")
+        ]
+        print_table(variable, ["gap", "method", *(name for name, _ in _SHOWN.values())], rows, 2)
+
+    errors = overall.pivot(index="method", columns="kind", values="scaled_rmse").astype(float)
+    errors = errors.loc[errors.mean(axis="columns").sort_values().index, overall["kind"].unique()]
+    counts = overall.assign(others=overall["cells"] * overall["fallback"]).groupby("method")
+    fell_back = counts["others"].sum() / counts["cells"].sum()
+    rows = [
+        [method, *(spell("{:.3f}", error) for error in row), spell("{:.0%}", fell_back[method])]
+        for method, row in errors.iterrows()
+    ]
+    title = "RMSE in standard deviations of each series, by kind of gap; best method first"
+    print_table(title, ["method", *errors.columns, "fell back"], rows, 1)

@@ -42,7 +42,7 @@ def export(
     data_dir: DataDir = None,
 ) -> None:
     """Write a published table as CSV or Parquet, long or wide."""
-    from aqdr_tasks.model.settings import load_settings
+    from aqdr_tasks.config.settings import load_settings
     from aqdr_tasks.pipeline.read import export
     from aqdr_tasks.products.selection import select
 

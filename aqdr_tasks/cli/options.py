@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from aqdr_tasks.model.methods import Method
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.impute.methods import METHOD_NAMES, check_method
 
 
 def read_day(text: str) -> date:
@@ -25,18 +26,31 @@ def read_time(text: str) -> datetime:
     return moment
 
 
+def read_method(text: str) -> str:
+    try:
+        return check_method(text)
+    except InputError as error:
+        raise BadParameter(str(error)) from None
+
+
 def clock(at: datetime | None = None) -> datetime:
     """Where commands read the time."""
     return at or datetime.now(UTC)
 
 
+METHODS = f"[{'|'.join(METHOD_NAMES)}]"
 DataDir = Annotated[
     str | None,
     Option("--data-dir", metavar="DIR", help="A folder or s3://bucket/prefix.  [default: ./data]"),
 ]
 MethodName = Annotated[
-    Method | None,
-    Option("--method", case_sensitive=False, help="How gaps are filled.  [default: auto]"),
+    str | None,
+    Option(
+        "--method",
+        parser=read_method,
+        metavar=METHODS,
+        help="How gaps are filled.  [default: auto]",
+    ),
 ]
 UseWeather = Annotated[
     bool | None,

@@ -19,7 +19,7 @@ def report(
     data_dir: DataDir = None,
 ) -> None:
     """One self-contained page; the newest year by default."""
-    from aqdr_tasks.model.settings import load_settings
+    from aqdr_tasks.config.settings import load_settings
     from aqdr_tasks.pipeline.report import write_report
 
     write_report(load_settings(data_dir=data_dir), clock(at), output, start, end)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def status(as_json: AsJson = False, at: At = None, data_dir: DataDir = None) -> None:
     """Freshness and completeness; exits 1 when someone should look."""
-    from aqdr_tasks.model.settings import load_settings
+    from aqdr_tasks.config.settings import load_settings
     from aqdr_tasks.pipeline.status import check_status
 
     found = check_status(load_settings(data_dir=data_dir), clock(at))

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from aqdr_tasks.cli.fill import FlagColumn, Valid
 from aqdr_tasks.cli.options import At, DataDir, MethodName, UseWeather, clock, read_day, read_time
-from aqdr_tasks.model.methods import Method
+from aqdr_tasks.cli.tables import FlagColumn, Valid
 
 if TYPE_CHECKING:
-    from aqdr_tasks.model.settings import Settings
-    from aqdr_tasks.pipeline.publish import Published
+    from aqdr_tasks.config.settings import Settings
+    from aqdr_tasks.pipeline.publish.publisher import Published
 
 _PARTITIONS_LISTED = 8
 
@@ -51,7 +50,7 @@ def import_(
     weather: UseWeather = None,
 ) -> None:
     """Take in EPIC exports, feed documents, zips or tidy tables."""
-    from aqdr_tasks.pipeline.imports import import_files
+    from aqdr_tasks.pipeline.ingest.imports import import_files
 
     now = clock()
 
@@ -80,7 +79,7 @@ def backfill(
     weather: UseWeather = None,
 ) -> None:
     """Fetch days from the DATA.GOV.HK archive and publish them."""
-    from aqdr_tasks.pipeline.backfill import backfill
+    from aqdr_tasks.pipeline.ingest.backfill import backfill
 
     now = clock(at)
 
@@ -97,7 +96,7 @@ def rebuild(
     data_dir: DataDir = None,
 ) -> None:
     """Parse the raw store again and redo every month, after an upgrade or damage."""
-    from aqdr_tasks.pipeline.rebuild import rebuild
+    from aqdr_tasks.pipeline.ingest.rebuild import rebuild
 
     _perform("rebuild", clock(), lambda settings: rebuild(settings, prune), data_dir, None, None)
 
@@ -107,11 +106,11 @@ def _perform(
     now: datetime,
     work: Callable[["Settings"], "Published"],
     data_dir: str | None,
-    method: Method | None,
+    method: str | None,
     weather: bool | None,
 ) -> None:
-    from aqdr_tasks.model.settings import load_settings
-    from aqdr_tasks.pipeline.records import recorded
+    from aqdr_tasks.config.settings import load_settings
+    from aqdr_tasks.pipeline.run_log import recorded
 
     settings = load_settings(data_dir=data_dir, method=method, use_weather=weather)
     with recorded(settings, command, now):

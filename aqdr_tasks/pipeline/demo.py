@@ -8,11 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from aqdr_tasks import simulator
-from aqdr_tasks.model.hours import HKT, hong_kong_day, moment_of, wall_clock
-from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.pipeline.backfill import backfill
-from aqdr_tasks.pipeline.records import recorded
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.hongkong.clock import HKT, hong_kong_day, moment_of, wall_clock
+from aqdr_tasks.pipeline.ingest.backfill import backfill
 from aqdr_tasks.pipeline.run import run
+from aqdr_tasks.pipeline.run_log import recorded
 from aqdr_tasks.store import open_store
 
 log = logging.getLogger(__name__)

@@ -8,14 +8,14 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from aqdr_tasks.model.documents import SIMULATED_MARK
-from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.settings import Settings, load_settings
-from aqdr_tasks.products.frames import long_frame, to_frame, wide_frame, with_weather
+from aqdr_tasks.config.settings import Settings, load_settings
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.files.writing import check_destination, write_table
+from aqdr_tasks.hongkong.documents import SIMULATED_MARK
+from aqdr_tasks.products.dataframes import long_frame, to_frame, wide_frame, with_weather
 from aqdr_tasks.products.schemas import SCHEMAS
 from aqdr_tasks.products.selection import Day, Names, Selection, select
 from aqdr_tasks.store import Store, open_store
-from aqdr_tasks.tables.writing import check_destination, write_table
 
 log = logging.getLogger(__name__)
 

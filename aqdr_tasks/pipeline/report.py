@@ -10,18 +10,17 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
-from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.hours import moment_of
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Panel
-from aqdr_tasks.model.settings import Settings, load_settings
-from aqdr_tasks.pipeline.panels import stored_panel
+from aqdr_tasks.config.settings import Settings, load_settings
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.panel import Panel
+from aqdr_tasks.hongkong.clock import moment_of
+from aqdr_tasks.impute.evaluation import evaluate
+from aqdr_tasks.pipeline.publish.history import stored_panel
 from aqdr_tasks.pipeline.read import matching_rows, read_rows
 from aqdr_tasks.pipeline.status import check_status
-from aqdr_tasks.products.report.page import Accuracy, Overview, render, summarise
-from aqdr_tasks.products.report.record import COLUMNS
 from aqdr_tasks.products.selection import Selection, select
-from aqdr_tasks.recovery.scoring import evaluate
+from aqdr_tasks.report.grid import COLUMNS
+from aqdr_tasks.report.page import Accuracy, Overview, render, summarise
 from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.cache import fingerprint
 
@@ -104,8 +103,8 @@ class _Stretch:
 
 
 @lru_cache(maxsize=2)
-def _test_estimates(stretch: _Stretch, method: Method) -> Accuracy:
+def _test_estimates(stretch: _Stretch, method: str) -> Accuracy:
     days = stretch.panel.hours.astype("M8[D]").tolist()
     log.info("Testing the estimates on %s to %s", days[0], days[-1])
-    scores = evaluate(stretch.panel, dict.fromkeys([method, Method.LINEAR]))
+    scores = evaluate(stretch.panel, dict.fromkeys([method, "linear"]))
     return Accuracy(days[0], days[-1], str(method), scores)

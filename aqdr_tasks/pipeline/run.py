@@ -3,14 +3,14 @@
 import logging
 from datetime import datetime
 
-from aqdr_tasks.model.errors import AqdrError
-from aqdr_tasks.model.feeds import EPD
-from aqdr_tasks.model.hours import hong_kong_day
-from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.pipeline.capture import FeedOutcome, FeedState, capture
-from aqdr_tasks.pipeline.intake import finish_intake
-from aqdr_tasks.pipeline.publish import Published, publish
-from aqdr_tasks.pipeline.repair import repair_holes
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.core.errors import AqdrError
+from aqdr_tasks.hongkong.clock import hong_kong_day
+from aqdr_tasks.hongkong.feeds import EPD
+from aqdr_tasks.pipeline.ingest.capture import FeedOutcome, FeedState, capture
+from aqdr_tasks.pipeline.ingest.intake import finish_intake
+from aqdr_tasks.pipeline.ingest.repair import repair_holes
+from aqdr_tasks.pipeline.publish.publisher import Published, publish
 from aqdr_tasks.pipeline.status import is_stale
 
 log = logging.getLogger(__name__)

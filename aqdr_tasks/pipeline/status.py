@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aqdr_tasks.model.errors import DamagedError
-from aqdr_tasks.model.feeds import EPD, FEEDS, Feed
-from aqdr_tasks.model.hours import DAY, HKT, HOUR, moment_of, wall_clock
-from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.model.sheet import KINDS
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.core.errors import DamagedError
+from aqdr_tasks.hongkong.clock import DAY, HKT, HOUR, moment_of, wall_clock
+from aqdr_tasks.hongkong.feeds import EPD, FEEDS, Feed
+from aqdr_tasks.hongkong.observed import KINDS
 from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.state import is_from_other_version
 

@@ -1,1 +1,1 @@
-"""Estimates to what people read: tables, the AQHI, exports and the report."""
+"""Hong Kong's published tables: their schemas, their rows, and selections of them."""

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from aqdr_tasks.model.cells import Cells
-from aqdr_tasks.model.panel import Floats, Mask
-from aqdr_tasks.model.stations import EPD_STATIONS, POLLUTANTS
+from aqdr_tasks.core.panel import Floats, Mask
+from aqdr_tasks.hongkong.stations import EPD_STATIONS, POLLUTANTS
+from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.columns import BY_STATION, Labels, by_hour, name_subsets, tabulate
 from aqdr_tasks.products.means import running_mean
 from aqdr_tasks.products.schemas import AQHI

@@ -8,10 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from aqdr_tasks.model import arrow
-from aqdr_tasks.model.hours import HOUR, to_utc
-from aqdr_tasks.model.panel import Mask
-from aqdr_tasks.model.stations import EPD_STATIONS, POLLUTANT_SERIES
+from aqdr_tasks.core.panel import Mask
+from aqdr_tasks.hongkong.clock import HOUR, to_utc
+from aqdr_tasks.hongkong.stations import EPD_STATIONS, POLLUTANT_SERIES
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def by_hour(hours: NDArray[np.datetime64]) -> dict[str, Grid]:
     return {
         "hour_start": to_utc(hours),
         "hour_end": to_utc(hours + HOUR),
-        "date": hours.astype("M8[D]").astype(np.int32),
+        "date": hours.astype("M8[D]"),
     }
 
 
@@ -60,10 +59,12 @@ def tabulate(schema: pa.Schema, keep: Mask, grids: Mapping[str, Grid]) -> pa.Tab
 
     def column(field: pa.Field) -> pa.Array:
         grid = grids[field.name]
+        cells = kept(grid.places if isinstance(grid, Labels) else grid)
+        is_null = (
+            np.isnan(cells) if cells.dtype.kind == "f" else cells < 0 if field.nullable else None
+        )
         if isinstance(grid, Labels):
-            return arrow.texts(grid.names).take(
-                arrow.numbers(kept(grid.places), pa.int32(), nullable=True)
-            )
-        return arrow.numbers(kept(grid), field.type, nullable=field.nullable)
+            return pa.array(grid.names, pa.string()).take(pa.array(cells, mask=is_null))
+        return pa.array(cells, mask=is_null).cast(field.type)
 
     return pa.Table.from_arrays([column(field) for field in schema], schema=schema)

@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
-from aqdr_tasks.model.cells import Cause, Cells, Unfilled, name_flags
-from aqdr_tasks.model.panel import Mask
+from aqdr_tasks.core.filled import STATUSES, Unfilled
+from aqdr_tasks.core.flags import name_flags
+from aqdr_tasks.core.panel import Mask
+from aqdr_tasks.products.cells import Cause, Cells
 from aqdr_tasks.products.columns import BY_SERIES, Labels, by_hour, tabulate
 from aqdr_tasks.products.schemas import HOURLY
-
-STATUSES = ("measured", "imputed", "missing")
 
 _SEQUELS = ("", *(f"; {unfilled.name.lower()}" for unfilled in Unfilled))
 _REASONS = [cause.name.lower() + sequel for cause in Cause for sequel in _SEQUELS]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.model.panel import Floats, Mask
+from aqdr_tasks.core.panel import Floats, Mask
 
 
 def is_enough(count: NDArray[np.integer], of: int, threshold: float) -> Mask:

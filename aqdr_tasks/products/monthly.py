@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from aqdr_tasks.model.cells import Cells
 from aqdr_tasks.products.aqhi import aqhi_table
+from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.daily import daily_table
 from aqdr_tasks.products.hourly import hourly_table
 

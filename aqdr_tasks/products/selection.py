@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.hours import HKT
-from aqdr_tasks.model.stations import EPD_STATIONS, POLLUTANTS, find_epd_station, find_pollutant
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.hongkong.clock import HKT
+from aqdr_tasks.hongkong.stations import EPD_STATIONS, POLLUTANTS, find_epd_station, find_pollutant
 from aqdr_tasks.products.schemas import SCHEMAS
 
 Day = date | str | np.datetime64 | None

@@ -10,9 +10,9 @@ from zlib import crc32
 
 import numpy as np
 
-from aqdr_tasks.model.hours import MONTH, hours_between
-from aqdr_tasks.model.panel import Floats, Mask
-from aqdr_tasks.model.stations import EPD_STATIONS, HKO_STATIONS, POLLUTANTS
+from aqdr_tasks.core.panel import Floats, Mask
+from aqdr_tasks.hongkong.clock import MONTH, hours_between
+from aqdr_tasks.hongkong.stations import EPD_STATIONS, HKO_STATIONS, POLLUTANTS
 
 STEPS_PER_HOUR = 6  # HKO reports every ten minutes
 _GASES = np.isin(POLLUTANTS, ("NO2", "O3", "SO2", "CO"))

@@ -6,10 +6,10 @@ from email.utils import format_datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.model.documents import SIMULATED_MARK
-from aqdr_tasks.model.hours import moment_of
-from aqdr_tasks.model.panel import Floats
-from aqdr_tasks.model.stations import EPD_STATIONS, HKO_STATIONS, POLLUTANTS
+from aqdr_tasks.core.panel import Floats
+from aqdr_tasks.hongkong.clock import moment_of
+from aqdr_tasks.hongkong.documents import SIMULATED_MARK
+from aqdr_tasks.hongkong.stations import EPD_STATIONS, HKO_STATIONS, POLLUTANTS
 
 Texts = NDArray[np.object_]
 

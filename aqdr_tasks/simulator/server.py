@@ -13,12 +13,12 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import numpy as np
 
-from aqdr_tasks.model.feeds import EPD, FEEDS
-from aqdr_tasks.model.hours import day_of, wall_clock
-from aqdr_tasks.model.stations import HKO_FEEDS
-from aqdr_tasks.simulator import archive
+from aqdr_tasks.hongkong.clock import day_of, wall_clock
+from aqdr_tasks.hongkong.feeds import EPD, FEEDS
+from aqdr_tasks.hongkong.stations import HKO_FEEDS
+from aqdr_tasks.simulator import historical_archive
 from aqdr_tasks.simulator.formats import MARK
-from aqdr_tasks.simulator.network import Network
+from aqdr_tasks.simulator.monitoring import Network
 
 _LIVE_PATHS = {f"/{'epd' if f is EPD else 'hko'}/{f.file_name}": f.name for f in FEEDS}
 _SERVICES = (*_LIVE_PATHS.values(), "archive", "storage")
@@ -135,12 +135,14 @@ class Server:
             raise ValueError("invalid end parameter (later than yesterday)")
         if not np.datetime64("2005-03-01") <= first <= last:
             raise ValueError("invalid start parameter")
-        return _json(archive.listing(self.network, query.get("url", ""), first, last, today))
+        return _json(
+            historical_archive.listing(self.network, query.get("url", ""), first, last, today)
+        )
 
     def _redirect(self, query: dict[str, str], today: np.datetime64) -> Reply:
         address, time = query.get("url", ""), _time(query, "time")
-        period = archive.period_of(time, today) if time.dtype == "M8[D]" else time
-        held = archive.captures(self.network, address, period, min(period + 1, today))
+        period = historical_archive.period_of(time, today) if time.dtype == "M8[D]" else time
+        held = historical_archive.captures(self.network, address, period, min(period + 1, today))
         if period != time or not len(held):
             return _NOT_FOUND
         folder = quote(quote(address, safe=""), safe="")
@@ -150,12 +152,12 @@ class Server:
         address = unquote(folder)
         # A client that decoded the redirect asks for a key that does not exist.
         if folder == address or not len(
-            archive.captures(self.network, address, period, period + 1)
+            historical_archive.captures(self.network, address, period, period + 1)
         ):
             return _NOT_FOUND
         if period.dtype == "M8[m]":
-            return Reply(archive.snapshot(self.network, address, period))
-        body = archive.bundle(self.network, address, period, period + 1)
+            return Reply(historical_archive.snapshot(self.network, address, period))
+        body = historical_archive.bundle(self.network, address, period, period + 1)
         return Reply(body, headers={"Content-Type": "application/zip"})
 
 

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from aqdr_tasks.model.addresses import redact
-from aqdr_tasks.model.errors import DamagedError, InputError, StoreError
-from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.model.version import FORMAT_VERSION
+from aqdr_tasks.config.addresses import redact
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.core.errors import DamagedError, InputError, StoreError
+from aqdr_tasks.core.version import FORMAT_VERSION
 from aqdr_tasks.store.blobs import Blobs, update
 from aqdr_tasks.store.cache import Cache
 from aqdr_tasks.store.catalog import Catalog, take_catalog

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
-from aqdr_tasks.model.errors import StoreError
+from aqdr_tasks.core.errors import StoreError
 
 
 class ConflictError(StoreError):

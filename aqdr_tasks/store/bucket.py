@@ -7,9 +7,9 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from aqdr_tasks.model.addresses import redact
-from aqdr_tasks.model.errors import InputError, StoreError
-from aqdr_tasks.model.settings import Settings
+from aqdr_tasks.config.addresses import redact
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.core.errors import InputError, StoreError
 from aqdr_tasks.store.blobs import Blob, ConflictError
 
 # NoSuchKey is S3's answer to If-Match on a key that has been deleted.

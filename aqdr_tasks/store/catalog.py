@@ -12,13 +12,13 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.model.errors import DamagedError
-from aqdr_tasks.model.hours import DAY, HOUR, hour_of, months_spanning
-from aqdr_tasks.model.readings import Origin
-from aqdr_tasks.model.sheet import KINDS, POLLUTANT, Kind, Sheet
+from aqdr_tasks.core.errors import DamagedError
+from aqdr_tasks.hongkong.clock import DAY, HOUR, hour_of, months_spanning
+from aqdr_tasks.hongkong.observed import KINDS, POLLUTANT, Kind, ObservedMonth
+from aqdr_tasks.hongkong.readings import Origin
 from aqdr_tasks.store.blobs import ConflictError
 from aqdr_tasks.store.cache import Cache, fingerprint
-from aqdr_tasks.store.observations import Observations, SheetKey
+from aqdr_tasks.store.observations import MonthKey, Observations
 
 
 class Entry(TypedDict):
@@ -33,8 +33,8 @@ class Catalog:
     """The observations as they stood at one moment."""
 
     _observations: Observations
-    _entries: dict[SheetKey, Entry]
-    damaged: dict[SheetKey, DamagedError]
+    _entries: dict[MonthKey, Entry]
+    damaged: dict[MonthKey, DamagedError]
 
     @cached_property
     def months(self) -> list[np.datetime64]:
@@ -66,7 +66,7 @@ class Catalog:
     def version(self, kind: Kind, month: np.datetime64) -> str | None:
         return entry["version"] if (entry := self._entries.get((kind, month))) else None
 
-    def sheet(self, kind: Kind, month: np.datetime64) -> Sheet:
+    def sheet(self, kind: Kind, month: np.datetime64) -> ObservedMonth:
         """The sheet that was catalogued. Raises `ConflictError` if it has changed since."""
         sheet, version = self._observations.read(kind, month)
         if version != self.version(kind, month):
@@ -104,7 +104,7 @@ def take_catalog(observations: Observations, cache: Cache, *, save: bool) -> Cat
     return Catalog(observations, entries, damaged)
 
 
-def _describe(sheet: Sheet, version: str | None) -> Entry:
+def _describe(sheet: ObservedMonth, version: str | None) -> Entry:
     names = np.array([" ".join(sheet.kind.series[row]) for row in sheet.rows], "S40")
     slots_per_day = 24 * sheet.kind.slots_per_hour
     digests, has_numbers = [], []

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from aqdr_tasks.model.errors import StoreError
+from aqdr_tasks.core.errors import StoreError
 from aqdr_tasks.store.blobs import Blob, ConflictError
 
 LOCK_TIMEOUT_SECONDS = 120  # the lock is held for one rename, so only a hung process lasts so long

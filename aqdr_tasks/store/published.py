@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aqdr_tasks.model.errors import DamagedError
-from aqdr_tasks.model.version import CODE_VERSION, FORMAT_VERSION
+from aqdr_tasks.core.errors import DamagedError
+from aqdr_tasks.core.version import CODE_VERSION, FORMAT_VERSION
 from aqdr_tasks.store import parquet
 from aqdr_tasks.store.blobs import Blobs, ConflictError
 

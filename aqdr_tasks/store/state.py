@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from aqdr_tasks.model.version import CODE_VERSION
+from aqdr_tasks.core.version import CODE_VERSION
 from aqdr_tasks.store.blobs import Blobs, update
 
 log = logging.getLogger(__name__)

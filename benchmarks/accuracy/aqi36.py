@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.recovery import fit, recover
+from aqdr_tasks.impute.estimation import estimate, fit
 from benchmarks.accuracy.common import parser, show, verdict
 from benchmarks.datasets import aqi36
 
@@ -20,12 +19,12 @@ def main() -> None:
     scored = np.isnan(panel.values) & ~np.isnan(truth) & (is_test != tuning)
     other_months = replace(panel, values=np.where(is_test != tuning, np.nan, panel.values))
     rows = {}
-    for method in (Method.LINEAR, Method.SVT, Method.STATESPACE, Method.AUTO):
+    for method in ("linear", "svt", "statespace", "auto"):
         models = {"in-sample": None}
         if model := fit(other_months, method):
             models["out-of-sample"] = model
         for setting, model in models.items():
-            found = recover(panel, method, model)
+            found = estimate(panel, method, model)
             error = (found.value - truth)[scored]
             covered = ((found.lower <= truth) & (truth <= found.upper))[scored]
             scores = {"MAE": np.abs(error).mean(), "MSE": (error**2).mean()}

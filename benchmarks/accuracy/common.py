@@ -5,9 +5,9 @@ import argparse
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.panel import Panel
-from aqdr_tasks.recovery import masks
-from aqdr_tasks.recovery.scoring import Trial
+from aqdr_tasks.core.panel import Panel
+from aqdr_tasks.impute import masks
+from aqdr_tasks.impute.evaluation import Trial
 from benchmarks.datasets import beijing, hong_kong, period
 
 SEED = 2027  # never used in tuning

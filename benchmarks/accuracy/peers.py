@@ -10,8 +10,9 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 from threadpoolctl import threadpool_limits
 
-from aqdr_tasks.model.panel import Estimates, Floats, Panel
-from aqdr_tasks.recovery.scaling import centre_and_spread
+from aqdr_tasks.core.filled import Estimates
+from aqdr_tasks.core.panel import Floats, Panel
+from aqdr_tasks.impute.scaling import centre_and_spread
 
 
 def iterative_imputer(standard: Floats, panel: Panel, live: bool) -> Floats:

@@ -7,8 +7,7 @@ from matplotlib.dates import DateFormatter, DayLocator
 from matplotlib.figure import Figure
 from scipy.ndimage import find_objects, label
 
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.recovery import recover
+from aqdr_tasks.impute.estimation import estimate
 from benchmarks.accuracy.common import SEED, standard_trial, years
 
 PATH = Path(__file__).parents[2] / "docs" / "images" / "real-gap.png"
@@ -19,7 +18,7 @@ INK, BLUE, ORANGE = "#222222", "#0072b2", "#d55e00"
 def main() -> None:
     panel = years(tuning=False)["Hong Kong 2017"]
     trial = standard_trial(panel, SEED)
-    auto, svt = (recover(trial.shown, method) for method in (Method.AUTO, Method.SVT))
+    auto, svt = (estimate(trial.shown, method) for method in ("auto", "svt"))
     is_no2 = np.array([series.variable == "NO2" for series in panel.series])
     runs, _ = label(trial.hidden["48 h"] & is_no2, structure=[[0, 1, 0]] * 3)
     gaps = [(rows, at.start) for rows, at in find_objects(runs) if rows.stop - rows.start == 48]

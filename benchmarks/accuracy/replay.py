@@ -12,13 +12,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.hours import HKT, HOUR
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Estimates, Panel
-from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.pipeline.imports import import_files
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.core.filled import Estimates
+from aqdr_tasks.core.panel import Panel
+from aqdr_tasks.hongkong.clock import HKT, HOUR
+from aqdr_tasks.impute.evaluation import Trial, score
+from aqdr_tasks.impute.methods import METHOD_NAMES
+from aqdr_tasks.pipeline.ingest.imports import import_files
 from aqdr_tasks.pipeline.read import read
-from aqdr_tasks.recovery.scoring import Trial, score
 from benchmarks.accuracy.common import SEED, parser, show, standard_trial, tidy, verdict
 from benchmarks.datasets import hong_kong, period
 
@@ -27,7 +28,7 @@ PAPERS = ["linear", "svt", "isvt", "dynamic"]
 NOW = datetime(2018, 6, 1, tzinfo=HKT)
 
 
-def published(panel: Panel, method: Method) -> Estimates:
+def published(panel: Panel, method: str) -> Estimates:
     with TemporaryDirectory() as folder:
         path = Path(folder, "quarter.parquet")
         tidy(replace(panel, start=panel.start + HOUR)).to_parquet(path)  # stamped at the hour's end
@@ -57,7 +58,7 @@ def main() -> None:
         ages = {
             age: trial.wanted & (day >= first) & (day < stop) for age, (first, stop) in AGES.items()
         }
-        for method in Method:
+        for method in METHOD_NAMES:
             results = [(Trial.of(panel, ages | trial.hidden), published(trial.shown, method))]
             tables.append(score(panel, results).assign(method=str(method), quarter=starts[quarter]))
     scores = pd.concat(tables).query("variable == 'all'")

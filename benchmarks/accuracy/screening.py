@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Mask, Panel
-from aqdr_tasks.recovery import recover
-from aqdr_tasks.recovery.scoring import Trial
-from aqdr_tasks.recovery.screening import screen
+from aqdr_tasks.core.panel import Mask, Panel
+from aqdr_tasks.impute.estimation import estimate
+from aqdr_tasks.impute.evaluation import Trial
+from aqdr_tasks.impute.screening import screen
 from benchmarks.accuracy.common import SEED, parser, show, standard_trial, years
 from benchmarks.datasets import network, period
 
@@ -34,11 +33,11 @@ def plant(panel: Panel, rng: np.random.Generator) -> tuple[Panel, Mask]:
     return replace(panel, values=values), planted
 
 
-def errors(trial: Trial, shown: Panel, method: Method, is_screened: bool) -> np.ndarray:
+def errors(trial: Trial, shown: Panel, method: str, is_screened: bool) -> np.ndarray:
     """In each series' standard deviations; NaN but at the hidden cells."""
     if is_screened:
         shown = replace(shown, values=screen(shown).trusted)
-    found = recover(shown, method, wanted=trial.wanted)
+    found = estimate(shown, method, wanted=trial.wanted)
     return (found.value - trial.truth) / np.nanstd(trial.truth, axis=0)
 
 
@@ -57,7 +56,7 @@ def episodes(name: str, panel: Panel) -> Mask:
     return (panel.values > np.nanquantile(panel.values, 0.98, axis=0)) & (variables == "O3")
 
 
-def one_mask(name: str, panel: Panel, method: Method, seed: int) -> dict[str, float]:
+def one_mask(name: str, panel: Panel, method: str, seed: int) -> dict[str, float]:
     rng = np.random.default_rng(seed)
     trial = standard_trial(panel, seed)
     dirty, planted = plant(trial.shown, rng)
@@ -75,7 +74,7 @@ def one_mask(name: str, panel: Panel, method: Method, seed: int) -> dict[str, fl
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--method", type=Method, default=Method.AUTO)
+    options.add_argument("--method", type=str, default="auto")
     arguments = options.parse_args()
     year = 2019 - arguments.tuning
     madrid = period(network("madrid"), f"{year}-01-01", f"{year + 1}-01-01")

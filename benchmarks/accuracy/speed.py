@@ -6,9 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Panel
-from aqdr_tasks.model.stations import Series
+from aqdr_tasks.core.panel import Panel, Series
 from benchmarks.accuracy.common import SEED, parser, standard_trial, tidy, verdict, years
 from benchmarks.speed.processes import AQDR, Cost, measure, show, typical
 
@@ -16,7 +14,7 @@ RUNS = 3
 YEAR_HOURS = 8760
 
 
-def fill(panel: Panel, method: Method, runs: int = 1) -> Cost:
+def fill(panel: Panel, method: str, runs: int = 1) -> Cost:
     with TemporaryDirectory() as folder:
         source, result = Path(folder, "in.parquet"), Path(folder, "out.parquet")
         tidy(panel).to_parquet(source)
@@ -31,7 +29,7 @@ def against_iterative_imputer(year: Panel) -> None:
     peers.fill("IterativeImputer", panel, live=False)
     seconds = time.perf_counter() - started
     print(f"IterativeImputer's fit on the year of Beijing: {seconds:.1f} s")
-    for method, target in ((Method.AUTO, 5), (Method.STATESPACE, 25)):
+    for method, target in (("auto", 5), ("statespace", 25)):
         cost = fill(panel, method, RUNS)
         show(f"aqdr fill --method {method}", cost)
         ratio = seconds / cost.seconds
@@ -52,11 +50,11 @@ def enlarged(year: Panel, hours: int, series: int) -> Panel:
 
 
 def scaling(year: Panel) -> None:
-    small = fill(enlarged(year, YEAR_HOURS, 100), Method.AUTO)
+    small = fill(enlarged(year, YEAR_HOURS, 100), "auto")
     show("auto, a year of 100 series", small)
-    long = fill(enlarged(year, 10 * YEAR_HOURS, 100), Method.AUTO)
+    long = fill(enlarged(year, 10 * YEAR_HOURS, 100), "auto")
     show("auto, ten years of 100 series", long, small, "(target: at most 12)")
-    wide = fill(enlarged(year, YEAR_HOURS, 1000), Method.AUTO)
+    wide = fill(enlarged(year, YEAR_HOURS, 1000), "auto")
     show("auto, a year of 1,000 series", wide, small, "(target: at most 20, under 4,000 MB)")
 
 

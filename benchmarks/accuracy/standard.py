@@ -5,11 +5,12 @@ import time
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.model.hours import hours_between
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Panel
-from aqdr_tasks.recovery import fit, masks, recover
-from aqdr_tasks.recovery.scoring import Trial, live_trials, score
+from aqdr_tasks.core.panel import Panel
+from aqdr_tasks.hongkong.clock import hours_between
+from aqdr_tasks.impute import masks
+from aqdr_tasks.impute.estimation import estimate, fit
+from aqdr_tasks.impute.evaluation import Trial, live_trials, score
+from aqdr_tasks.impute.methods import METHOD_NAMES
 from benchmarks.accuracy.common import SEED, parser, show, standard_trial, verdict, years
 
 KINDS = list(masks.STANDARD_GAPS)
@@ -17,14 +18,14 @@ LIVE_RUNS = 150
 MASKS = 5
 
 
-def ours(panel: Panel, method: Method, seed: int, live: bool) -> pd.DataFrame:
+def ours(panel: Panel, method: str, seed: int, live: bool) -> pd.DataFrame:
     trial, started = standard_trial(panel, seed), time.process_time()
-    results = [(trial, recover(trial.shown, method))]
+    results = [(trial, estimate(trial.shown, method))]
     seconds = time.process_time() - started
     if live:
         history, runs = live_trials(panel, method, seed, LIVE_RUNS)
         model = fit(history, method)
-        results += [(run, recover(run.shown, method, model, run.wanted)) for run in runs]
+        results += [(run, estimate(run.shown, method, model, run.wanted)) for run in runs]
     return score(panel, results).assign(method=str(method), seconds=seconds, seed=seed)
 
 
@@ -33,7 +34,7 @@ def theirs(panel: Panel, name: str) -> pd.DataFrame:
     from benchmarks.accuracy import peers
 
     newest = np.zeros(panel.values.shape, bool)
-    for run in live_trials(panel, Method.LINEAR, SEED, LIVE_RUNS)[1]:
+    for run in live_trials(panel, "linear", SEED, LIVE_RUNS)[1]:
         newest[hours_between(panel.start, run.shown.start) :][: len(run.truth)] |= run.wanted
     trial, live = standard_trial(panel, SEED), Trial.of(panel, {"newest": newest})
     started = time.process_time()
@@ -61,7 +62,7 @@ def compare(name: str, scores: pd.DataFrame) -> None:
         f"auto beats all {len(rivals)} rivals in every kind",
         (errors.loc["auto"] < rivals).all(axis=None),
     )
-    own = whole[whole["method"].isin(list(Method))]
+    own = whole[whole["method"].isin(list(METHOD_NAMES))]
     show(f"{name}: coverage of the 90% intervals", coverage := by_kind(own, "method", "coverage"))
     verdict("auto covers 87 to 93% in every kind", coverage.loc["auto"].between(0.87, 0.93).all())
 
@@ -90,16 +91,14 @@ def main() -> None:
     options.add_argument("--no-peers", action="store_true", help="leave out other libraries")
     arguments = options.parse_args()
     for name, panel in years(arguments.tuning).items():
-        tables = [ours(panel, method, SEED, live=True) for method in Method]
+        tables = [ours(panel, method, SEED, live=True) for method in METHOD_NAMES]
         if not arguments.no_peers:
             from benchmarks.accuracy.peers import PEERS
 
             tables += [theirs(panel, peer) for peer in PEERS]
         compare(name, pd.concat(tables))
         for seed in range(SEED + 1, SEED + MASKS):
-            tables += [
-                ours(panel, method, seed, live=False) for method in (Method.AUTO, Method.SVT)
-            ]
+            tables += [ours(panel, method, seed, live=False) for method in ("auto", "svt")]
         repeat(name, pd.concat(tables))
 
 

@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 
 from aqdr_tasks import solvers
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Mask, Panel
-from aqdr_tasks.model.stations import POLLUTANTS
-from aqdr_tasks.recovery import fit, recover
+from aqdr_tasks.core.panel import Mask, Panel
+from aqdr_tasks.hongkong.stations import POLLUTANTS
+from aqdr_tasks.impute.estimation import estimate, fit
 from benchmarks.accuracy.common import SEED, parser, show, verdict
 from benchmarks.datasets import beijing, period
 
@@ -58,10 +57,10 @@ def in_published_order(panel: Panel) -> Panel:
 
 def run(training: Panel, test: Panel, pattern: str) -> dict[str, float]:
     rng = np.random.default_rng(SEED)
-    model = fit(masked(training, pattern, rng), Method.AUTO)
+    model = fit(masked(training, pattern, rng), "auto")
     shown = masked(test, pattern, rng)
     days = [shown.rows(first, first + 24) for first in range(0, len(test.values), 24)]
-    auto = np.vstack([recover(day, Method.AUTO, model).value for day in days])
+    auto = np.vstack([estimate(day, "auto", model).value for day in days])
     line = np.vstack([solvers.linear(day.values).estimate for day in days])
     line = np.where(np.isnan(line), np.nanmean(training.values, axis=0), line)
     scored = np.isnan(shown.values) & ~np.isnan(test.values)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from aqdr_tasks import solvers
-from aqdr_tasks.model.panel import Floats, Panel
+from aqdr_tasks.core.panel import Floats, Panel
 from aqdr_tasks.solvers.measurements import kernel
 from aqdr_tasks.solvers.shrinkage import shrink
 from benchmarks.papers import plots

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from aqdr_tasks import solvers
-from aqdr_tasks.model.panel import Floats, Panel
+from aqdr_tasks.core.panel import Floats, Panel
 from benchmarks.papers import baselines, plots
 from benchmarks.papers.weeks import NETWORKS, erase, load_week, normalise, relative_error
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from aqdr_tasks.model.panel import Floats, Mask, Panel
-from aqdr_tasks.prepare.align import cp_weights
+from aqdr_tasks.core.geography import cp_weights
+from aqdr_tasks.core.panel import Floats, Mask, Panel
 from benchmarks.datasets import beijing, hong_kong, period
 
 NETWORKS = {"Hong Kong": hong_kong, "Beijing": beijing}

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from aqdr_tasks import read
-from aqdr_tasks.model.hours import hong_kong_day
+from aqdr_tasks.hongkong.clock import hong_kong_day
 from aqdr_tasks.simulator import Network, month_bundles, serve
 from benchmarks.speed.processes import AIRFLOW, AQDR, PYTHON, measure, show
 from benchmarks.speed.stores import SEED

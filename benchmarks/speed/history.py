@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from lxml import etree
 
-from aqdr_tasks.model.documents import Document, Source
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.pipeline import intake
-from aqdr_tasks.pipeline.panels import stored_panel
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.hongkong.documents import Document, Source
+from aqdr_tasks.pipeline.ingest import intake
+from aqdr_tasks.pipeline.publish.history import stored_panel
 from aqdr_tasks.simulator import Network, month_bundles
 from aqdr_tasks.store import open_store
 from benchmarks.speed.processes import AQDR, Cost, measure

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from aqdr_tasks.model.hours import HOUR, moment_of
+from aqdr_tasks.hongkong.clock import HOUR, moment_of
 from aqdr_tasks.simulator import Network, serve
 from benchmarks.speed.history import LAST_DAY, STOP
 from benchmarks.speed.processes import AQDR, BARE_IMPORT, PYTHON, Cost, measure, show, typical

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from aqdr_tasks.model.hours import MONTH, moment_of, months_spanning
-from aqdr_tasks.model.readings import Origin, make_readings
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.model.sheet import POLLUTANT, WEATHER
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.hongkong.clock import MONTH, moment_of, months_spanning
+from aqdr_tasks.hongkong.observed import POLLUTANT, WEATHER
+from aqdr_tasks.hongkong.readings import Origin, make_readings
 from aqdr_tasks.simulator import Network
 from aqdr_tasks.store import open_store
 

@@ -9,7 +9,7 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException
 
 if TYPE_CHECKING:
-    from aqdr_tasks.model.settings import Settings
+    from aqdr_tasks.config.settings import Settings
 
 
 def clock() -> datetime:
@@ -19,9 +19,9 @@ def clock() -> datetime:
 @contextmanager
 def step() -> Iterator[tuple["Settings", datetime]]:
     """Give the settings and the time, and record in `runs/` how the work inside ended."""
-    from aqdr_tasks.model.errors import InputError
-    from aqdr_tasks.model.settings import load_settings
-    from aqdr_tasks.pipeline.records import recorded
+    from aqdr_tasks.config.settings import load_settings
+    from aqdr_tasks.core.errors import InputError
+    from aqdr_tasks.pipeline.run_log import recorded
 
     instance, now = get_current_context()["ti"], clock()
     try:

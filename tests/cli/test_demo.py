@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from aqdr_tasks.cli import app
-from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.settings import load_settings
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.pipeline.status import check_status
 from aqdr_tasks.simulator import Network
 from aqdr_tasks.store import open_store

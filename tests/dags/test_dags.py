@@ -10,9 +10,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from aqdr_tasks.model.hours import HKT
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.pipeline.backfill import backfill
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.hongkong.clock import HKT
+from aqdr_tasks.pipeline.ingest.backfill import backfill
 from aqdr_tasks.pipeline.run import run
 from aqdr_tasks.pipeline.status import AlertKind, check_status
 from aqdr_tasks.simulator import Network, serve
@@ -219,7 +219,7 @@ def test_one_station_down_is_routine(trigger, feeds, notifications):
 def test_a_crash_upstream_notifies_and_holds_nothing_back(
     trigger, notifications, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("aqdr_tasks.pipeline.repair.repair_holes", lambda *_: 1 / 0)
+    monkeypatch.setattr("aqdr_tasks.pipeline.ingest.repair.repair_holes", lambda *_: 1 / 0)
     recovered = trigger("aqdr_recover")
     assert recovered.state == "failed"
     assert "hourly/month=2026-09" in recovered.announced[0]

@@ -11,8 +11,8 @@ import psutil
 import pytest
 import requests
 
-from aqdr_tasks.model.hours import HKT
-from aqdr_tasks.model.settings import load_settings
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.hongkong.clock import HKT
 from aqdr_tasks.pipeline.run import run
 from aqdr_tasks.simulator import Network, serve
 from deploy.api import Api

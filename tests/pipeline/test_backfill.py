@@ -7,14 +7,13 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from aqdr_tasks.model.errors import AqdrError, InputError
-from aqdr_tasks.model.feeds import EPD
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.pipeline.backfill import backfill, monthly_spans
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.core.errors import AqdrError, InputError
+from aqdr_tasks.hongkong.feeds import EPD
+from aqdr_tasks.hongkong.sources.archive import Archive
+from aqdr_tasks.hongkong.sources.http import Client
+from aqdr_tasks.pipeline.ingest.backfill import backfill, monthly_spans
 from aqdr_tasks.pipeline.run import run
-from aqdr_tasks.sources.archive import Archive
-from aqdr_tasks.sources.http import Client
 from tests.support import epd_day, hkt, published, simulated
 
 DAY = timedelta(1)
@@ -99,7 +98,7 @@ def test_new_settings_reopen_only_the_range_asked_for(tmp_path):
     with simulated(first, last, now, tmp_path) as (server, settings):
         backfill(settings, first, last, now)
         server.requests.clear()
-        svt = settings.model_copy(update={"method": Method.SVT})
+        svt = settings.model_copy(update={"method": "svt"})
         changed = backfill(svt, last, last, now, offline=True).partitions
     assert {partition[-7:] for partition in changed} == {"2026-09"}
     assert "svt" in set(published(settings).method)

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from aqdr_tasks.model.errors import DamagedError, StoreError
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.pipeline import months
-from aqdr_tasks.pipeline.capture import capture
-from aqdr_tasks.pipeline.imports import import_files
-from aqdr_tasks.pipeline.intake import finish_intake
-from aqdr_tasks.pipeline.publish import publish
-from aqdr_tasks.pipeline.rebuild import rebuild
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.core.errors import DamagedError, StoreError
+from aqdr_tasks.hongkong.sources import epd, parsing
+from aqdr_tasks.pipeline.ingest.capture import capture
+from aqdr_tasks.pipeline.ingest.imports import import_files
+from aqdr_tasks.pipeline.ingest.intake import finish_intake
+from aqdr_tasks.pipeline.ingest.rebuild import rebuild
+from aqdr_tasks.pipeline.publish import months
+from aqdr_tasks.pipeline.publish.publisher import publish
 from aqdr_tasks.pipeline.run import run
 from aqdr_tasks.pipeline.status import check_status
-from aqdr_tasks.sources import documents, epd
 from aqdr_tasks.store.raw import Raw
 from benchmarks.faults import disturb
 from tests.support import (
@@ -140,7 +140,7 @@ def test_old_damage_does_not_hold_back_the_newest_hour(store_at, feeds, tmp_path
 def test_a_bug_in_one_parser_stops_no_other_feed(store_at, feeds, monkeypatch):
     feeds.files["latest_10min_wind.csv"] = hko_csv("wind", "202609011200,Kai Tak,East,18,27")
     with monkeypatch.context() as patch:
-        patch.setattr(documents, "parse_hko", lambda *_: 1 / 0)
+        patch.setattr(parsing, "parse_hko", lambda *_: 1 / 0)
         settings = store_at("data")
     assert (len(published(settings)), len(published(settings, "weather"))) == (72, 0)
     rebuild(settings)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aqdr_tasks.model.settings import load_settings
+from aqdr_tasks.config.settings import load_settings
 from aqdr_tasks.store import open_store
 from tests.support import HOUR, epd_day, hko_csv, hkt, made_up_no2, published, row_at, zipped
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import aqdr_tasks
-from aqdr_tasks.model.errors import DamagedError, InputError
+from aqdr_tasks.core.errors import DamagedError, InputError
 from aqdr_tasks.products.schemas import SCHEMAS
 from tests.products.samples import HOSTILE, OUTAGE, fortnight, make_store, rename_station
 from tests.support import files_under

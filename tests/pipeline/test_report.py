@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aqdr_tasks.model.cells import Cells
-from aqdr_tasks.model.errors import InputError
-from aqdr_tasks.model.methods import Method
-from aqdr_tasks.model.panel import Estimates
-from aqdr_tasks.model.settings import Settings, load_settings
+from aqdr_tasks.config.settings import Settings, load_settings
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.filled import Estimates
+from aqdr_tasks.impute.evaluation import evaluate
 from aqdr_tasks.pipeline import report
-from aqdr_tasks.pipeline.panels import stored_panel
+from aqdr_tasks.pipeline.publish.history import stored_panel
 from aqdr_tasks.pipeline.report import render_report
+from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.monthly import pollutant_tables
-from aqdr_tasks.recovery.scoring import evaluate
 from aqdr_tasks.store import open_store
 from tests.products.samples import HOSTILE, HOUR_ENDS, NOW, make_store, tidy
 from tests.support import HOUR, epd_day, files_under
@@ -60,8 +59,8 @@ def test_markup_in_a_feed_s_station_name_stays_text(feeds, aqdr, tmp_path):
 
 
 def test_accuracy_is_that_of_the_method_that_made_the_rows(settings):
-    page = render_report(settings.model_copy(update={"method": Method.SVT}), NOW)
-    scores = evaluate(stored_panel(settings), [Method.LINEAR]).set_index(["variable", "kind"])
+    page = render_report(settings.model_copy(update={"method": "svt"}), NOW)
+    scores = evaluate(stored_panel(settings), ["linear"]).set_index(["variable", "kind"])
     score = scores.loc["NO2", "8 h"]
     row = f"8 hours {score.cells} tested {score.mae:.1f} {score.coverage:.0%}"
     assert row in text_of(page, "//table[@data-pollutant='NO2']")
@@ -146,7 +145,7 @@ def test_a_whole_network_s_year_stays_under_10_mb(tmp_path):
             start, yes, measured, measured, yes, zeros, zeros, is_gap, zeros, estimates, yes[:, 0]
         )
         rows = pollutant_tables(cells, month, 0.75)["hourly"]
-        published.write("hourly", month, rows, {"settings": settings.recipe}, None)
+        published.write("hourly", month, rows, {"settings": settings.row_settings}, None)
     page = render_report(settings, NOW)
     assert "Of 946,080 monitor-hours" in page
     assert len(page.encode()) < 10_000_000

@@ -8,9 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from lxml import etree
 
-from aqdr_tasks.model.feeds import FEEDS
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.recovery import filling
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.hongkong.feeds import FEEDS
+from aqdr_tasks.impute.autoregression import method
 from aqdr_tasks.store import open_store
 from tests.support import (
     HOUR,
@@ -246,7 +246,7 @@ def test_a_solver_that_fails_holds_nothing_back(aqdr, cycle, monkeypatch):
 
     document = epd_day(NOON, {("Central", NOON - HOUR): "-"})
     with monkeypatch.context() as patch:
-        patch.setattr(filling, "train", diverge)
+        patch.setattr(method, "train", diverge)
         assert cycle(document).code == 0
     assert published(load_settings()).method.dropna().tolist() == ["linear"]
     assert alerts(aqdr, NOON + HOUR) == [("solver", "store")]

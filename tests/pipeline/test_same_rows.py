@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from aqdr_tasks import recovery
-from aqdr_tasks.pipeline.backfill import backfill
-from aqdr_tasks.pipeline.imports import import_files
-from aqdr_tasks.pipeline.publish import publish
+from aqdr_tasks.impute import estimation
+from aqdr_tasks.pipeline.ingest.backfill import backfill
+from aqdr_tasks.pipeline.ingest.imports import import_files
+from aqdr_tasks.pipeline.publish.publisher import publish
 from aqdr_tasks.pipeline.run import run
 from tests.support import HOUR, assert_same_tables, files_under, hkt, published, simulated
 
@@ -105,7 +105,7 @@ def test_a_model_that_cannot_be_fitted_is_reported_and_tried_again(world, tmp_pa
     shutil.copytree(reference.data_dir, tmp_path / "data", ignore=shutil.ignore_patterns("cache"))
     settings = elsewhere(reference, tmp_path / "data")
     with monkeypatch.context() as patch:
-        patch.setattr(recovery, "fit", lambda *_: 1 / 0)
+        patch.setattr(estimation, "fit", lambda *_: 1 / 0)
         assert "No model could be fitted" in publish(settings, redo=(LAST, LAST)).notes[0]
     assert published(settings).status.equals(published(reference).status)
     publish(settings, redo=(LAST, LAST))

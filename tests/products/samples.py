@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from aqdr_tasks.model.cells import Cells
-from aqdr_tasks.model.panel import Estimates
-from aqdr_tasks.model.settings import Settings
-from aqdr_tasks.model.stations import POLLUTANT_SERIES
-from aqdr_tasks.pipeline.imports import import_files
+from aqdr_tasks.config.settings import Settings
+from aqdr_tasks.core.filled import Estimates
+from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES
+from aqdr_tasks.pipeline.ingest.imports import import_files
+from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.monthly import pollutant_tables
 from tests.support import hkt
 

@@ -13,10 +13,12 @@ import duckdb
 import pandas as pd
 import pytest
 
-from aqdr_tasks.model.cells import Cause, Flag, Unfilled
-from aqdr_tasks.model.stations import LOCAL_VARIABLES
-from aqdr_tasks.model.variables import VARIABLES
+from aqdr_tasks.core.filled import Unfilled
+from aqdr_tasks.core.flags import Flag
+from aqdr_tasks.core.variables import VARIABLES
+from aqdr_tasks.hongkong.stations import LOCAL_VARIABLES
 from aqdr_tasks.products.aqhi import FORMULAS
+from aqdr_tasks.products.cells import Cause
 from aqdr_tasks.products.dictionary import with_dictionary
 from aqdr_tasks.products.schemas import SCHEMAS
 from tests.products.samples import OUTAGE, fortnight, make_store, tidy

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aqdr_tasks.model.cells import Cause, Flag, Unfilled
+from aqdr_tasks.core.filled import Unfilled
+from aqdr_tasks.core.flags import Flag
+from aqdr_tasks.products.cells import Cause
 from aqdr_tasks.products.schemas import SCHEMAS
-from aqdr_tasks.products.weather import weather_table
+from aqdr_tasks.products.station_weather import weather_table
 from tests.products.samples import tables_of
 
 NAN = np.nan

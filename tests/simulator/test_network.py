@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from aqdr_tasks.model.stations import HKO_FEEDS, POLLUTANT_SERIES, SERIES_INDEX, WEATHER_SERIES
+from aqdr_tasks.hongkong.stations import HKO_FEEDS, POLLUTANT_SERIES, SERIES_INDEX, WEATHER_SERIES
 from aqdr_tasks.simulator import Network
 
 SPRING = Network(date(2026, 2, 1), date(2026, 4, 30))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.pipeline.rebuild import rebuild
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.pipeline.ingest.rebuild import rebuild
 from tests.support import HOUR, hkt, made_up_no2, published, row_at
 
 NOON = hkt("2026-09-17T12:00")

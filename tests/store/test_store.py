@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from aqdr_tasks.model.documents import Document, Source
-from aqdr_tasks.model.errors import DamagedError, InputError, StoreError
-from aqdr_tasks.model.readings import Origin, make_readings
-from aqdr_tasks.model.settings import load_settings
-from aqdr_tasks.model.sheet import POLLUTANT
+from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.core.errors import DamagedError, InputError, StoreError
+from aqdr_tasks.hongkong.documents import Document, Source
+from aqdr_tasks.hongkong.observed import POLLUTANT
+from aqdr_tasks.hongkong.readings import Origin, make_readings
 from aqdr_tasks.store import open_store
 from aqdr_tasks.store.blobs import ConflictError, update
 

@@ -1,0 +1,102 @@
+"""The Python functions. They read the settings that bear on filling, and no others."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aqdr_tasks.config.settings import FillSettings, load
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.filled import Filled
+from aqdr_tasks.core.panel import Panel
+from aqdr_tasks.core.variables import Role
+from aqdr_tasks.files.frames import to_kind_of
+from aqdr_tasks.files.network import Network, Source, read_network
+from aqdr_tasks.files.records import Hints
+from aqdr_tasks.impute import evaluation
+from aqdr_tasks.impute.methods import METHOD_NAMES, check_method
+from aqdr_tasks.impute.outcome import log_outcome
+from aqdr_tasks.impute.recovery import Options, fill_panel
+from aqdr_tasks.impute.screening import screen
+
+
+def fill(
+    frame: Source,
+    method: str = "auto",
+    *,
+    stations: Source = None,
+    limits: bool = True,
+    use_weather: bool | None = None,
+    **table_options: Any,
+) -> Any:
+    """Return a copy of a table, tidy or wide, with its gaps filled and marked.
+
+    Times come from a column or from the index, and absent times are added. A tidy table gains
+    `status`, `lower`, `upper`, `method`, `gap_hours` and `reason`. In a wide one, each series `X`
+    gains `X_status`, `X_lower`, `X_upper` and `X_reason`.
+
+    Args:
+        frame: A pandas or Polars frame, or the path of a file. The result is of the same kind.
+        method: `auto`, `statespace`, `linear`, `svt`, `isvt` or `dynamic`.
+        stations: A table of `station`, `lat` and `lon`.
+        limits: False also fills long outages, and those of the whole network.
+        use_weather: Whether weather informs the other series. By default it does.
+        table_options: What the table may not say for itself: the fields of `Hints`.
+
+    Raises:
+        InputError: A `ValueError`, for a table that cannot be read or could be read in two ways.
+    """
+    options = fill_options(check_method(method), use_weather, limits)
+    network = read_network(frame, Hints(**table_options), stations)
+    return network.to_frame(fill_network(network, options))
+
+
+def evaluate(
+    frame: Source,
+    methods: str | Sequence[str] = METHOD_NAMES,
+    *,
+    seed: int = 0,
+    stations: Source = None,
+    use_weather: bool | None = None,
+    **table_options: Any,
+) -> Any:
+    """Hide measurements, fill them with each method, and compare.
+
+    Returns a row of scores for each method, kind of gap and variable.
+
+    Args:
+        frame: Any table that `fill` takes.
+        methods: One name or several; by default, all.
+        seed: Chooses the cells to hide.
+        stations, use_weather, table_options: As for `fill`.
+    """
+    names = [check_method(name) for name in np.atleast_1d(methods)]
+    network = read_network(frame, Hints(**table_options), stations)
+    panel = replace(network.panel, values=screen(network.panel, network.is_invalid).trusted)
+    panel = panel.columns(~np.isnan(panel.values).all(axis=0) & ~panel.has_role(Role.DIRECTION))
+    if not panel.is_target.any():  # weather is scored only where there is nothing else
+        panel = replace(panel, is_target=~panel.is_target)
+    elif not fill_options("auto", use_weather).use_weather:
+        panel = panel.columns(panel.is_target)
+    return to_kind_of(score_methods(panel, names, seed), frame)
+
+
+def score_methods(panel: Panel, methods: Sequence[str], seed: int) -> pd.DataFrame:
+    scores = evaluation.evaluate(panel, dict.fromkeys(methods), seed) if panel.series else None
+    if scores is None or scores.empty:
+        raise InputError("There are too few measurements to hide any. Give a longer record.")
+    return scores
+
+
+def fill_options(method: str | None, use_weather: bool | None, limits: bool = True) -> Options:
+    """The arguments that are not None, and the environment for the rest."""
+    options = load(FillSettings, method=method, use_weather=use_weather).options
+    return options if limits else Options(options.method, options.use_weather, None, None)
+
+
+def fill_network(network: Network, options: Options) -> Filled:
+    filled = fill_panel(network.panel, options, network.is_invalid)
+    log_outcome(filled)
+    return filled

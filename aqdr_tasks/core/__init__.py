@@ -1,0 +1,1 @@
+"""What every other package shares: panels, variables, the result of a fill, and errors."""

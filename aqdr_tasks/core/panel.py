@@ -1,0 +1,97 @@
+"""The panel that recovery takes, and the estimates that it gives."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aqdr_tasks.core.variables import Role, Variable, describe_series
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+class Series(NamedTuple):
+    """One variable at one station. Either is "" where a table does not say."""
+
+    station: str
+    variable: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Series side by side on an unbroken run of hours. NaN means missing, and zero is data."""
+
+    start: np.datetime64  # the first hour
+    series: tuple[Series, ...]
+    values: Floats  # hours × series
+    variables: tuple[Variable, ...]  # per series, in its own unit
+    is_target: Mask  # per series; the others, such as weather, only inform the estimates
+    weights: Floats  # per series, in the ISVT paper's matrix: Cp for weather, otherwise 1
+    positions: Floats  # series × (latitude, longitude); NaN where unknown
+
+    @classmethod
+    def of(cls, start: np.datetime64, series: tuple[Series, ...], values: Floats) -> Self:
+        """A panel of equally weighted targets at unknown places."""
+        count = len(series)
+        variables = tuple(
+            describe_series(one.variable, column)
+            for one, column in zip(series, values.T, strict=True)
+        )
+        nowhere = np.full((count, 2), np.nan)
+        return cls(start, series, values, variables, np.ones(count, bool), np.ones(count), nowhere)
+
+    @property
+    def hours(self) -> NDArray[np.datetime64]:
+        return self.start + np.arange(len(self.values)).astype("m8[h]")
+
+    @cached_property
+    def station_numbers(self) -> NDArray[np.intp]:
+        return label_numbers([series.station for series in self.series])
+
+    @cached_property
+    def variable_numbers(self) -> NDArray[np.intp]:
+        return label_numbers([series.variable for series in self.series])
+
+    @property
+    def particle_pairs(self) -> list[tuple[int, int]]:
+        """The columns of PM2.5 and PM10, at each station that has both in one unit."""
+        columns = {
+            (series.station, variable.name, variable.low_level): column
+            for column, (series, variable) in enumerate(
+                zip(self.series, self.variables, strict=True)
+            )
+            if variable.role is Role.POLLUTANT
+        }
+        return [
+            (fine, columns[station, "PM10", level])
+            for (station, name, level), fine in columns.items()
+            if name == "PM2.5" and (station, "PM10", level) in columns
+        ]
+
+    def has_role(self, role: Role) -> Mask:
+        return np.array([variable.role is role for variable in self.variables], bool)
+
+    def rows(self, first: int, stop: int) -> Self:
+        start = self.start + np.timedelta64(first, "h")
+        return replace(self, start=start, values=self.values[first:stop])
+
+    def columns(self, keep: Mask) -> Self:
+        kept = np.flatnonzero(keep)
+        return replace(
+            self,
+            series=tuple(self.series[column] for column in kept),
+            values=self.values[:, keep],
+            variables=tuple(self.variables[column] for column in kept),
+            is_target=self.is_target[keep],
+            weights=self.weights[keep],
+            positions=self.positions[keep],
+        )
+
+
+def label_numbers(labels: list[str]) -> NDArray[np.intp]:
+    """0, 1, 2 …, the same for equal labels."""
+    return np.unique(np.array(labels, dtype=str), return_inverse=True)[1]

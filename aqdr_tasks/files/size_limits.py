@@ -1,0 +1,25 @@
+"""How large a table may be. Each limit is above a decade of a city's network."""
+
+from aqdr_tasks.core.errors import InputError
+
+MAX_FILE_BYTES = 800_000_000
+MAX_WORKBOOK_BYTES = 400_000_000  # unzipped; a full sheet of ten columns is about 350 MB
+MAX_WORKBOOK_CELLS = 20_000_000  # from A1 to the last used row and column
+MAX_PARQUET_BYTES = 2_000_000_000  # decompressed
+MAX_TABLE_CELLS = 150_000_000  # rows × columns
+MAX_ROWS = 30_000_000
+MAX_COLUMNS = 16_384  # as in Excel
+MAX_SPAN_YEARS = 50
+MAX_SERIES = 3_000
+MAX_PANEL_CELLS = 30_000_000  # hours × series
+
+
+def check_size(name: str, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"{name} has {size:,} {unit}, over the limit of {limit:,}. Split it.")
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    check_size(name, rows, MAX_ROWS, "rows")
+    check_size(name, columns, MAX_COLUMNS, "columns")
+    check_size(name, rows * columns, MAX_TABLE_CELLS, "cells")

@@ -1,0 +1,1 @@
+"""Hong Kong's stations, clock and feeds, and the readings that they give."""

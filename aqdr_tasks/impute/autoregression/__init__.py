@@ -1,0 +1,1 @@
+"""The state-space model that `statespace` and `auto` share."""

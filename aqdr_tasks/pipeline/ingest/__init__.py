@@ -1,0 +1,1 @@
+"""Bring documents into the store, and merge their readings."""

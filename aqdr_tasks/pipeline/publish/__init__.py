@@ -1,0 +1,1 @@
+"""Turn the stored observations into the published tables."""

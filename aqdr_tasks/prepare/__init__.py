@@ -1,1 +1,0 @@
-"""Observations to a panel: quality checks, hourly weather, station alignment."""
