@@ -7,12 +7,21 @@ from aqdr_tasks.core.version import CODE_VERSION as __version__
 
 if TYPE_CHECKING:
     from aqdr_tasks import solvers
-    from aqdr_tasks.api import evaluate, fill
+    from aqdr_tasks.api.analysis import exposure, summary
+    from aqdr_tasks.api.filling import evaluate, fill
+    from aqdr_tasks.imputer import Imputer
     from aqdr_tasks.pipeline.read import read
 
-__all__ = ["__version__", "evaluate", "fill", "read", "solvers"]
+__all__ = ["Imputer", "__version__", "evaluate", "exposure", "fill", "read", "solvers", "summary"]
 
-_HOMES = {"evaluate": "api", "fill": "api", "read": "pipeline.read"}
+_HOMES = {
+    "Imputer": "imputer",
+    "evaluate": "api.filling",
+    "exposure": "api.analysis",
+    "fill": "api.filling",
+    "summary": "api.analysis",
+    "read": "pipeline.read",
+}
 
 
 def __getattr__(name: str) -> Any:

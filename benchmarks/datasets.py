@@ -10,7 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
+from aqdr_tasks import solvers
 from aqdr_tasks.core.panel import Floats, Panel, Series
 from aqdr_tasks.core.variables import Role
 from aqdr_tasks.hongkong.clock import hours_between
@@ -41,6 +43,13 @@ def network(name: str) -> Panel:
     return _network("networks", f"{name}.parquet", pd.Timedelta(0), f"{name}_stations.csv")
 
 
+def year(name: str, number: int) -> Panel:
+    """A calendar year of any network, or as much of it as there is."""
+    panel = {"hong_kong": hong_kong, "beijing": beijing}.get(name, lambda: network(name))()
+    first, stop = (np.datetime64(f"{one}-01-01T00") for one in (number, number + 1))
+    return period(panel, str(max(first, panel.start)), str(min(stop, panel.times[-1] + panel.step)))
+
+
 def aqi36() -> tuple[Panel, Floats]:
     """A year of PM2.5 at 36 stations as its benchmark shows it, and the truth. Yi and others."""
     shown, truth = (
@@ -50,6 +59,26 @@ def aqi36() -> tuple[Panel, Floats]:
     places = pd.read_csv(_path("aqi36", "pm25_latlng.txt"), dtype={"sensor_id": str})
     shown.columns = pd.MultiIndex.from_product([shown.columns, ["PM2.5"]])
     return _panel(shown, places.set_index("sensor_id")), truth.to_numpy(float)
+
+
+def averaged(panel: Panel, hours: int) -> Panel:
+    """Means over so many hours from midnight, where three quarters of them are measured."""
+    table = pd.DataFrame(panel.values, pd.DatetimeIndex(panel.times)).resample(f"{hours}h")
+    means = table.mean().where(table.count() >= 0.75 * hours)
+    start = np.datetime64(means.index[0], "h")
+    return replace(panel, start=start, values=means.to_numpy(), step_seconds=3600 * hours)
+
+
+def every_ten_minutes(hourly: Panel, rng: np.random.Generator) -> Panel:
+    """Simulated: real hours joined by lines, with noise of their own."""
+    values = np.full((6 * len(hourly.values), len(hourly.series)), np.nan)
+    values[::6] = hourly.values
+    noise = lfilter(
+        [1], [1, -rng.uniform(0, 0.9)], rng.normal(0, rng.uniform(0.01, 0.1), values.shape), axis=0
+    )
+    values = solvers.linear(values).estimate * np.exp(noise * hourly.is_target)
+    values[np.isnan(hourly.values).repeat(6, axis=0)] = np.nan
+    return replace(hourly, values=values.round(3), step_seconds=600)
 
 
 def period(panel: Panel, first_day: str, stop_day: str) -> Panel:

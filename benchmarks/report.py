@@ -14,8 +14,8 @@ from playwright.sync_api import sync_playwright
 
 from aqdr_tasks.config.settings import Settings
 from aqdr_tasks.core.panel import Series
+from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.hongkong.clock import HKT, HOUR
-from aqdr_tasks.hongkong.documents import SIMULATED_MARK
 from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES, WEATHER_SERIES
 from aqdr_tasks.pipeline.ingest.imports import import_files
 from aqdr_tasks.pipeline.publish.publisher import publish

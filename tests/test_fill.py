@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from aqdr_tasks import fill
+from aqdr_tasks import evaluate, fill
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.impute.methods import METHOD_NAMES
 
@@ -222,3 +223,57 @@ def test_any_small_table_is_filled_or_refused(rows):
     assert {*measured[given.columns].itertuples(False)} <= {*numbers.itertuples(False)}
     assert result["value"].isna().equals(result["reason"].notna())
     assert result["value"].isna().equals(result["status"] == "missing")
+
+
+def test_max_gap_leaves_longer_gaps_empty():
+    result = fill(two_series([1, np.nan, 3, 4, 5, 6, np.nan, np.nan, np.nan, 10]), max_gap=2)
+    assert result["a_reason"].dropna().tolist() == ["gap_too_long"] * 3
+    assert result["a_status"].iloc[1] == "imputed"
+
+
+@pytest.mark.parametrize("method", METHOD_NAMES)
+@pytest.mark.parametrize(("step", "hours"), [("10min", 0.5), ("3h", 9), ("D", 72)])
+def test_any_step_is_filled_on_that_step(method, step, hours):
+    truth = network(hours=240)
+    times = pd.date_range("2024-03-30", periods=240, freq=step, tz="Europe/London")
+    truth["time"] = times[np.tile(np.arange(240), 9)]
+    result = fill(truth.drop([1, 2, 3]), method)
+    assert result["time"].equals(truth["time"])
+    assert result["gap_hours"].dropna().tolist() == [hours] * 3
+    np.testing.assert_allclose(result["value"], truth["value"], atol=2.5)
+
+
+def test_a_single_daily_series_is_filled_across_a_few_days():
+    days = pd.Series(
+        [10.0, 11, 12, 13, np.nan, np.nan, 16, 17], pd.date_range("2024-01-13", periods=8)
+    )
+    assert fill(days.to_frame("PM10"), "linear")["PM10"].tolist() == pytest.approx(range(10, 18))
+
+
+def test_a_table_too_sparse_to_fill_is_refused_at_once():
+    hours = np.arange(12_000) // 4 * 2 + np.arange(12_000) % 4
+    given = pd.DataFrame(
+        {
+            "time": pd.Timestamp("2024-01-13") + pd.to_timedelta(hours, "h"),
+            "station": [f"S{number // 4}" for number in range(12_000)],
+            "value": 1.0,
+        }
+    )
+    with pytest.raises(InputError, match="too sparse"):
+        fill(given)
+
+
+def test_a_polars_frame_comes_back_as_one():
+    given = with_gaps(network(tz="Asia/Tokyo")).drop(9)
+    result, expected = fill(pl.from_pandas(given), "linear"), fill(given, "linear")
+    assert result.schema["time"] == pl.Datetime("us", "Asia/Tokyo")
+    assert result["value"].to_list() == expected["value"].tolist()
+    assert result["status"].to_list() == expected["status"].tolist()
+    assert isinstance(evaluate(pl.from_pandas(given), "linear"), pl.DataFrame)
+
+
+def test_a_setting_of_the_pipeline_cannot_fail_a_fill(monkeypatch):
+    monkeypatch.setenv("AQDR_CA_BUNDLE", "/no/such/file")
+    monkeypatch.setenv("AQDR_RETRIES", "many")
+    assert fill(with_gaps(network()), "linear")["value"].notna().all()
+    assert set(evaluate(network(), ["linear", "SVT"])["method"]) == {"linear", "svt"}

@@ -190,4 +190,4 @@ def test_publishing_twice_adds_no_file_and_no_row(publish, tmp_path):
     files = files_under(tmp_path / "data/published")
     assert len(publish(readings)) == 30
     assert files_under(tmp_path / "data/published") == files
-    assert [path.name for path in files] == ["data.parquet"] * 3
+    assert [path.name for path in files] == ["data.parquet"] * 4

@@ -61,6 +61,7 @@ def test_a_code_of_no_known_shape_shows_by_recurring():
         ("heat flux", with_cells(air(-30, 3), [30], -99)),
         ("pressure", with_cells(air(1002, 0.005), [0, 1, 2, 3], 999)),
         ("PM10", with_cells(air(700), [30], 999)),
+        ("CO", with_cells(air(900), [30], 10_000)),
         ("NO2 anomaly", air(1, 60)),
         ("temperature", air(60, 0.5)),
         ("PM2.5", with_cells(air(3), [30], -4)),

@@ -7,11 +7,11 @@ import sys
 
 import typer
 
-from aqdr_tasks.cli import demo, evaluate, export, fill, report, status, store
+from aqdr_tasks.cli import analysis, demo, evaluate, export, fill, report, status, store
 from aqdr_tasks.core.errors import AqdrError, InputError
 
 app = typer.Typer(
-    help="Hourly air-quality data with the gaps filled, and marked.",
+    help="Air-quality data with the gaps filled, and marked.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -24,6 +24,8 @@ app.command()(store.backfill)
 app.command()(store.rebuild)
 app.command()(fill.fill)
 app.command()(evaluate.evaluate)
+app.command()(analysis.summary)
+app.command()(analysis.exposure)
 app.command()(status.status)
 app.command()(report.report)
 app.command()(export.export)

@@ -52,7 +52,7 @@ def evaluate(
     stations: Stations = None,
 ) -> None:
     """Hide known values, fill them, and score each method."""
-    from aqdr_tasks import api
+    from aqdr_tasks.api import filling
     from aqdr_tasks.config.settings import load_settings
     from aqdr_tasks.pipeline.publish.history import stored_panel
 
@@ -61,13 +61,13 @@ def evaluate(
         if stations or table_options:
             raise InputError("Options that describe a table need one: aqdr evaluate FILE.")
         settings = load_settings(data_dir=data_dir, use_weather=use_weather)
-        scores = api.score_methods(stored_panel(settings, start, end), names, seed)
+        scores = filling.score_methods(stored_panel(settings, start, end), names, seed)
     elif start or end:
         raise InputError(
             "--start and --end choose among the stored data. Drop them to score a file."
         )
     else:
-        scores = api.evaluate(
+        scores = filling.evaluate(
             table, names, seed=seed, stations=stations, use_weather=use_weather, **table_options
         )
     if as_json:

@@ -1,19 +1,11 @@
 """`aqdr export`."""
 
-from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from aqdr_tasks.cli.options import DataDir, read_day
-
-FirstDay = Annotated[
-    date | None, Option("--start", parser=read_day, metavar="DATE", help="First Hong Kong day.")
-]
-LastDay = Annotated[
-    date | None, Option("--end", parser=read_day, metavar="DATE", help="Last day, included.")
-]
+from aqdr_tasks.cli.options import DataDir, Draws, FirstDay, LastDay, Seed
 
 _SEVERAL = "Repeat it, or use commas.  [default: all]"
 
@@ -23,7 +15,7 @@ def export(
         Path, Option("-o", "--output", metavar="FILE", help="Ends in .csv, .parquet or .xlsx.")
     ],
     table: Annotated[
-        str, Option("--table", metavar="NAME", help="hourly, weather, daily or aqhi.")
+        str, Option("--table", metavar="NAME", help="hourly, weather, daily, aqhi or stations.")
     ] = "hourly",
     start: FirstDay = None,
     end: LastDay = None,
@@ -39,14 +31,16 @@ def export(
     measured_only: Annotated[
         bool, Option("--measured-only", help="Leave out every estimate.")
     ] = False,
+    draws: Draws = None,
+    seed: Seed = 0,
     data_dir: DataDir = None,
 ) -> None:
     """Write a published table as CSV or Parquet, long or wide."""
     from aqdr_tasks.config.settings import load_settings
-    from aqdr_tasks.pipeline.read import export
+    from aqdr_tasks.pipeline.read import Shape, export
     from aqdr_tasks.products.selection import select
 
     selection = select(table, start, end, stations, pollutants)
     settings = load_settings(data_dir=data_dir)
-    rows = export(settings, selection, output, wide=wide, measured_only=measured_only)
+    rows = export(settings, selection, output, Shape(wide, measured_only, draws, seed))
     print(f"Wrote {rows:,} rows to {output}.")

@@ -66,3 +66,14 @@ At = Annotated[
         help="Replaces the clock, as in 2026-09-17T12:35+08:00. With no zone, Hong Kong time.",
     ),
 ]
+FirstDay = Annotated[
+    date | None, Option("--start", parser=read_day, metavar="DATE", help="First Hong Kong day.")
+]
+LastDay = Annotated[
+    date | None, Option("--end", parser=read_day, metavar="DATE", help="Last day, included.")
+]
+Draws = Annotated[
+    int | None,
+    Option(min=1, max=1000, metavar="N", help="Write N completed copies, for multiple imputation."),
+]
+Seed = Annotated[int, Option(min=0, help="Chooses the draws.")]

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from aqdr_tasks.cli.export import FirstDay, LastDay
-from aqdr_tasks.cli.options import At, DataDir, clock
+from aqdr_tasks.cli.options import At, DataDir, FirstDay, LastDay, clock
 
 
 def report(

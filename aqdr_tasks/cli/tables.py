@@ -6,8 +6,11 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+TablesOrStore = Annotated[
+    list[Path] | None, Argument(metavar="[IN]...", help="Tables as for fill.  [default: the store]")
+]
 Stations = Annotated[
     Path | None, Option(metavar="CSV", help="Positions: a table of station, lat and lon.")
 ]

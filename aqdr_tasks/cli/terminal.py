@@ -12,7 +12,9 @@ def print_table(
 
     table = Table(box=None)
     for index, heading in enumerate(headings):
-        table.add_column(heading, justify="left" if index < labels else "right")
+        table.add_column(
+            heading, justify="left" if index < labels or heading == "note" else "right"
+        )
     for row in rows:
         table.add_row(*row)
     console = Console(markup=False, emoji=False, highlight=False, width=1000)  # never wrapped

@@ -30,12 +30,22 @@ class FillSettings(BaseSettings):
 
     @property
     def options(self) -> "Options":
+        from aqdr_tasks.impute.limits import Limits
         from aqdr_tasks.impute.recovery import Options
 
-        return Options(**self.model_dump(include=set(FillSettings.model_fields)))
+        limits = Limits(self.max_days_unmeasured, self.max_network_silence_hours)
+        return Options(self.method, self.use_weather, limits)
 
 
-class Settings(FillSettings):
+class StatisticsSettings(FillSettings):
+    """Those that bear on daily and yearly statistics too."""
+
+    capture_threshold: float = Field(
+        0.75, gt=0, le=1, description="Share of its hours that a daily or 8-hour mean needs"
+    )
+
+
+class Settings(StatisticsSettings):
     """Those of the pipeline too."""
 
     data_dir: str = Field("data", description="A folder, or `s3://bucket/prefix`")
@@ -61,14 +71,10 @@ class Settings(FillSettings):
         3, gt=0, description="Age of a feed's newest reading at which someone should look"
     )
 
-    capture_threshold: float = Field(
-        0.75, gt=0, le=1, description="Share of its hours that a daily or 8-hour mean needs"
-    )
-
     @property
     def row_settings(self) -> dict[str, Any]:
         """The settings that published rows depend on. No address, and so no secret, is one."""
-        return self.model_dump(include={*FillSettings.model_fields, "capture_threshold"})
+        return self.model_dump(include=set(StatisticsSettings.model_fields))
 
 
 Kind = TypeVar("Kind", bound=FillSettings)

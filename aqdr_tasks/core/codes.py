@@ -6,7 +6,12 @@ from aqdr_tasks.core.panel import Floats, Mask
 
 LEAST_MAGNITUDE = 9  # smaller negative numbers are an instrument's noise
 
-_ALL_NINES = [float(f"{'9' * whole}.{'9' * part}0") for whole in range(1, 10) for part in range(5)]
+_ALL_NINES = [
+    float(f"{'9' * whole}.{'9' * part}0")
+    for whole in range(1, 10)
+    for part in range(5)
+    if whole + part < 8 or not part
+]
 _REPEATED_DIGITS = [
     float(f"{digit * whole}.{digit * part}0")
     for digit in "12345678"

@@ -1,6 +1,6 @@
 """The result of a fill. Files, published tables, statistics and the report all take it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -18,6 +18,7 @@ class Unfilled(IntEnum):
     NO_RECENT_MEASUREMENT = 1
     NETWORK_SILENT = 2
     NO_SUPPORT = 3
+    GAP_TOO_LONG = 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Estimates:
     method_names: tuple[str, ...]
     notes: tuple[str, ...] = ()  # solver trouble, and the method that stood in
 
+    @property
+    def band(self) -> Floats:
+        """(lower, value, upper) × time × series."""
+        return np.array([self.lower, self.value, self.upper])
+
 
 @dataclass(frozen=True)
 class Filled:
@@ -40,12 +46,31 @@ class Filled:
     reported: Floats  # every number as it came, even if it was set aside
     flags: NDArray[np.uint16]  # of `Flag`
     estimates: Estimates
-    gap_hours: NDArray[np.int32]  # the length of the gap that a cell lies in; 0 outside gaps
+    gap_steps: NDArray[np.int32]  # the length of the gap that a cell lies in; 0 outside gaps
     unfilled: NDArray[np.int8]  # of `Unfilled`; 0 where measured or estimated
 
     @property
     def measured(self) -> Floats:
         return self.panel.values
+
+    def part(self, rows: slice, series: int) -> "Filled":
+        """These rows of the first so many series."""
+        cells, found = np.s_[rows, :series], self.estimates
+        panel = self.panel.rows(rows.start, rows.stop).columns(
+            np.arange(len(self.panel.series)) < series
+        )
+        estimates = replace(
+            found,
+            **{name: getattr(found, name)[cells] for name in ("value", "lower", "upper", "method")},
+        )
+        return Filled(
+            panel,
+            self.reported[cells],
+            self.flags[cells],
+            estimates,
+            self.gap_steps[cells],
+            self.unfilled[cells],
+        )
 
     @cached_property
     def value(self) -> Floats:

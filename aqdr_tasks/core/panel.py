@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aqdr_tasks.core.variables import Role, Variable, describe_series
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]  # in double precision, or in single where speed matters
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+
+SECONDS_PER_HOUR = 3600
 
 
 class Series(NamedTuple):
@@ -23,18 +25,25 @@ class Series(NamedTuple):
 
 @dataclass(frozen=True)
 class Panel:
-    """Series side by side on an unbroken run of hours. NaN means missing, and zero is data."""
+    """Series side by side on a regular grid of times. NaN means missing, and zero is data."""
 
-    start: np.datetime64  # the first hour
+    start: np.datetime64  # the first time, on the local clock
     series: tuple[Series, ...]
-    values: Floats  # hours × series
+    values: Floats  # time × series
     variables: tuple[Variable, ...]  # per series, in its own unit
     is_target: Mask  # per series; the others, such as weather, only inform the estimates
     weights: Floats  # per series, in the ISVT paper's matrix: Cp for weather, otherwise 1
     positions: Floats  # series × (latitude, longitude); NaN where unknown
+    step_seconds: int = SECONDS_PER_HOUR  # from a minute to a day
 
     @classmethod
-    def of(cls, start: np.datetime64, series: tuple[Series, ...], values: Floats) -> Self:
+    def of(
+        cls,
+        start: np.datetime64,
+        series: tuple[Series, ...],
+        values: Floats,
+        step_seconds: int = SECONDS_PER_HOUR,
+    ) -> Self:
         """A panel of equally weighted targets at unknown places."""
         count = len(series)
         variables = tuple(
@@ -42,11 +51,41 @@ class Panel:
             for one, column in zip(series, values.T, strict=True)
         )
         nowhere = np.full((count, 2), np.nan)
-        return cls(start, series, values, variables, np.ones(count, bool), np.ones(count), nowhere)
+        return cls(
+            start,
+            series,
+            values,
+            variables,
+            np.ones(count, bool),
+            np.ones(count),
+            nowhere,
+            step_seconds,
+        )
 
     @property
-    def hours(self) -> NDArray[np.datetime64]:
-        return self.start + np.arange(len(self.values)).astype("m8[h]")
+    def step(self) -> np.timedelta64:
+        return np.timedelta64(self.step_seconds, "s")
+
+    @property
+    def step_hours(self) -> float:
+        return self.step_seconds / SECONDS_PER_HOUR
+
+    @property
+    def times(self) -> NDArray[np.datetime64]:
+        return self.start + np.arange(len(self.values)) * self.step
+
+    def steps_in(self, hours: float) -> int:
+        """The steps that span so many hours; at least one."""
+        return max(round(hours / self.step_hours), 1)
+
+    def readings_in(self, hours: int) -> int:
+        """The same, but no fewer than an hourly table has: for rules that need a count too."""
+        return max(round(hours / self.step_hours), hours)
+
+    def columns_of(self, series: tuple[Series, ...]) -> Indices:
+        """The column of each of these series, or −1."""
+        columns = {one: column for column, one in enumerate(self.series)}
+        return np.array([columns.get(one, -1) for one in series], np.intp)
 
     @cached_property
     def station_numbers(self) -> NDArray[np.intp]:
@@ -72,12 +111,15 @@ class Panel:
             if name == "PM2.5" and (station, "PM10", level) in columns
         ]
 
+    @property
+    def has_data(self) -> Mask:
+        return np.asarray(~np.isnan(self.values).all(axis=0))
+
     def has_role(self, role: Role) -> Mask:
         return np.array([variable.role is role for variable in self.variables], bool)
 
     def rows(self, first: int, stop: int) -> Self:
-        start = self.start + np.timedelta64(first, "h")
-        return replace(self, start=start, values=self.values[first:stop])
+        return replace(self, start=self.start + first * self.step, values=self.values[first:stop])
 
     def columns(self, keep: Mask) -> Self:
         kept = np.flatnonzero(keep)
@@ -90,6 +132,12 @@ class Panel:
             weights=self.weights[keep],
             positions=self.positions[keep],
         )
+
+
+def spell_step(seconds: int) -> str:
+    units = {"day": 24 * SECONDS_PER_HOUR, "hour": SECONDS_PER_HOUR, "minute": 60, "second": 1}
+    name = next(name for name, size in units.items() if seconds % size == 0)
+    return f"{seconds // units[name]} {name}{'' if seconds == units[name] else 's'}"
 
 
 def label_numbers(labels: list[str]) -> NDArray[np.intp]:

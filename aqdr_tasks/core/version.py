@@ -2,3 +2,4 @@
 
 CODE_VERSION = "0.2.0"
 FORMAT_VERSION = 1
+SIMULATED_MARK = b"aqdr simulated data"  # in every file that holds any

@@ -1,5 +1,6 @@
 """A caller's DataFrame as a `Table`, and the result with the caller's index and labels again."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -27,16 +28,16 @@ def like_frame(result: pd.DataFrame, original: Any) -> Any:
     """`result` as the kind of frame that `original` is, with its index and labels."""
     if isinstance(original, pd.DataFrame):
         return _restore_labels(result, original)
-    return to_kind_of(result, original)
+    return to_kind_of(result, original, getattr(original, "columns", ()))
 
 
-def to_kind_of(result: pd.DataFrame, original: Any) -> Any:
-    """A Polars frame if `original` is one, with the types of its times and labels."""
+def to_kind_of(result: pd.DataFrame, original: Any, shared: Iterable[str] = ()) -> Any:
+    """A Polars frame if `original` is one. `shared` times and labels keep their types."""
     if not _is_polars(original):
         return result
     import polars as pl
 
-    kinds = {name: kind for name, kind in original.schema.items() if not kind.is_numeric()}
+    kinds = {name: kind for name in shared if not (kind := original.schema[name]).is_numeric()}
     frame = pl.from_pandas(result)
     return frame.cast(
         {n: kinds[n] for n in kinds if n in frame and not frame[n].dtype.is_numeric()}

@@ -1,21 +1,27 @@
 """A person's table as a network of series, and the way back from a fill to their table."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from aqdr_tasks.core.filled import Filled
-from aqdr_tasks.core.panel import Mask, Panel
+from aqdr_tasks.core.panel import Mask, Panel, spell_step
+from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.files.frames import from_frame, like_frame
+from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.reading import read_file
-from aqdr_tasks.files.records import Hints, Records, read_records
-from aqdr_tasks.files.results import fill_in
+from aqdr_tasks.files.records import Records, read_records
+from aqdr_tasks.files.results import fill_in, fill_in_draws, fill_in_place
 from aqdr_tasks.files.series import build_panel
 from aqdr_tasks.files.status_columns import TIDY_COLUMNS, WIDE_SUFFIXES
 from aqdr_tasks.files.table import Table
-from aqdr_tasks.files.writing import check_destination, is_text_file, write_table
+from aqdr_tasks.files.writing import check_destination, is_text_file, write_tables
+from aqdr_tasks.impute.draws import Sampler
 
 log = logging.getLogger(__name__)
 
@@ -28,24 +34,57 @@ class Network:
     records: Records
     panel: Panel  # the readings as they were reported
     is_invalid: Mask  # the cells that their owner marked as invalid
+    is_roadside: Mask  # per series, where the table of stations says so
 
-    def to_frame(self, filled: Filled) -> Any:
-        """The table with its gaps filled and marked, as the kind of frame that it was."""
-        return like_frame(fill_in(self.records, filled, as_text=False), self.source)
+    @property
+    def is_simulated(self) -> bool:
+        table = self.records.table
+        column, mark = table.find("simulated"), SIMULATED_MARK.decode()
+        return mark in table.title or bool(column and mark in table.distinct(column)[1])
 
-    def check_output(self, path: Path) -> None:
+    @property
+    def labels(self) -> list[str]:
+        """The table's columns, without any that came from its index."""
+        return list(getattr(self.source, "columns", self.records.table.frame.columns))
+
+    def to_frame(self, filled: Filled, is_marked: bool = True) -> Any:
+        """The table with its gaps filled, as the kind of frame that it was."""
+        if is_marked:
+            return like_frame(fill_in(self.records, filled, as_text=False), self.source)
+        return like_frame(fill_in_place(self.records, filled), self.source)
+
+    def to_draws(self, filled: Filled, draws: int, seed: int) -> Any:
+        """Copies of that, one after another, each with a draw in the place of the estimates."""
+        copies = self._copies(filled, draws, seed, as_text=False)
+        return like_frame(pd.concat(copies, ignore_index=True), self.source)
+
+    def check_output(self, path: Path, draws: int | None) -> None:
         """Refuse, before the long work, a file that could not hold the result."""
         rows, width = self.records.table.frame.shape
         added = len(WIDE_SUFFIXES) * len(self.records.columns)
         added = len(TIDY_COLUMNS) if self.records.is_tidy else added
-        check_destination(path, rows, width - len(self.records.status_columns) + added)
+        check_destination(
+            path, rows * (draws or 1), width - len(self.records.status_columns) + added
+        )
 
-    def write(self, filled: Filled, path: Path) -> None:
+    def write(self, filled: Filled, path: Path, draws: int | None = None, seed: int = 0) -> None:
         separator = self.records.table.separator
-        frame = fill_in(self.records, filled, separator is not None and is_text_file(path))
+        as_text = separator is not None and is_text_file(path)
+        frames = (
+            self._copies(filled, draws, seed, as_text)
+            if draws
+            else [fill_in(self.records, filled, as_text)]
+        )
         # A file keeps its separator, unless it was tabs and is to become a .csv.
-        is_alike = Path(self.source).suffix.lower() == path.suffix.lower()
-        write_table(frame, path, separator if separator and is_alike else ",")
+        is_alike = separator != "\t" or path.suffix.lower() != ".csv"
+        write_tables(frames, path, separator if separator and is_alike else ",")
+
+    def _copies(
+        self, filled: Filled, draws: int, seed: int, as_text: bool
+    ) -> Iterator[pd.DataFrame]:
+        sampler = Sampler(filled)
+        planes = (sampler.plane(seed, draw) for draw in range(1, draws + 1))
+        return fill_in_draws(self.records, filled, planes, as_text)
 
 
 def read_network(source: Source, hints: Hints, stations: Source = None) -> Network:
@@ -56,17 +95,20 @@ def read_network(source: Source, hints: Hints, stations: Source = None) -> Netwo
         hints: What it may not say for itself.
         stations: A table of `station`, `lat` and `lon`.
     """
-    positions = None if stations is None else _read("The stations table", stations)
-    records = read_records(_read("The table", source), hints)
-    panel, is_invalid = build_panel(records, positions)
-    log.info("Read %s hours of %d series.", f"{len(panel.values):,}", len(panel.series))
+    positions = None if stations is None else read_source("The stations table", stations)
+    records = read_records(read_source("The table", source), hints)
+    panel, is_invalid, is_roadside = build_panel(records, positions)
+    times, step = f"{len(panel.values):,}", spell_step(panel.step_seconds)
+    log.info("Read %d series at %s times, %s apart.", len(panel.series), times, step)
     used = {*records.times.columns, *records.key_columns, *records.columns, *records.status_columns}
     if others := [column for column in records.table.frame if column not in used]:
         log.info("Not taken for series: %s.", ", ".join(others))
-    return Network(source, records, panel, is_invalid)
+    return Network(source, records, panel, is_invalid, is_roadside)
 
 
-def _read(name: str, source: Source) -> Table:
+def read_source(name: str, source: Source) -> Table:
+    if isinstance(source, list):
+        (source,) = source
     return (
         read_file(Path(source)) if isinstance(source, str | PathLike) else from_frame(name, source)
     )

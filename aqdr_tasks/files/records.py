@@ -1,8 +1,7 @@
-"""A table's rows as hours, series and numbers. Tidy is the wide form with one column of values."""
+"""A table's rows as times, series and numbers. Tidy is the wide form with one column of values."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +13,7 @@ from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import fold_label
 from aqdr_tasks.core.panel import Floats, Indices, Mask, Series
 from aqdr_tasks.files import headings, size_limits
+from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.numbers import read_numbers
 from aqdr_tasks.files.status_columns import find_estimates, find_status_columns, says
 from aqdr_tasks.files.table import Table, first_row
@@ -25,34 +25,12 @@ DESCRIPTIONS = frozenset(
     (*headings.STATION, *headings.UNIT, *headings.LATITUDE, *headings.LONGITUDE)
 ) | {"elevation", "altitude", "code"}
 _CALENDAR = {"year", "month", "day", "minute", "week", "weekday", "dayofweek", "dayofyear"}
-_COUNTERS = {"", "id", "index", "row", "rowid", "unnamed0"}
+_COUNTERS = {"", "id", "index", "row", "rowid", "unnamed0", "draw"}
 _NOT_SERIES = DESCRIPTIONS | _CALENDAR | _COUNTERS | {*headings.STAMP, *headings.CLOCK}
 _ANNOTATION = re.compile(
     r"(status|flags?|imputed|valid(ated|ity)?|(\b|_)q[ac]([ _]?code)?|_lower|_upper)$",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What a table may not say for itself."""
-
-    time_column: str | None = None
-    station_column: str | None = None
-    columns: Sequence[str] = ()  # of values
-    day_first: bool | None = None
-    timezone: str | None = None
-    decimal: str | None = None
-    missing: Sequence[str] = ()
-    flag_column: str | None = None
-    valid: Sequence[str] = ()  # the flags of valid readings
-
-    def __post_init__(self) -> None:
-        for name in ("columns", "missing", "valid"):  # each may be given as one item, or as None
-            given = np.atleast_1d(np.array(getattr(self, name), object))
-            object.__setattr__(self, name, tuple(str(one) for one in given if one is not None))
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
 
 
 @dataclass(frozen=True)
@@ -90,16 +68,17 @@ class Records:
         return self.key[:, None] * len(self.columns) + np.arange(len(self.columns))
 
     def lay_out(self, values: Floats, places: Indices) -> Floats:
-        """Rows × columns to hours × places. `places` has one for each series, or -1 to omit it."""
+        """Rows × columns to times × places. `places` has one for each series, or -1 to omit it."""
         count = int(places.max()) + 1
         name = self.table.name
         size_limits.check_size(name, count, size_limits.MAX_SERIES, "series")
         size_limits.check_size(
-            name, self.times.count * count, size_limits.MAX_PANEL_CELLS, "series-hours"
+            name, self.times.count * count, size_limits.MAX_PANEL_CELLS, "times × series"
         )
+        size_limits.check_density(name, self.times.count * count, self.values.size)
         place = places[self.cell_series]
         is_given = ~np.isnan(values) & (place >= 0)
-        cells = (self.times.hour[:, None] * count + place)[is_given]
+        cells = (self.times.index[:, None] * count + place)[is_given]
         given = values[is_given]
         grid = np.full(self.times.count * count, np.nan)
         grid[cells] = given
@@ -122,11 +101,13 @@ class Records:
         return self.table.fault(
             second[0],
             f"{series} is {values[*second]:.15g}, but {self.table.place(first[0])} gives "
-            f"{values[*first]:.15g} for the same hour. {remedy}",
+            f"{values[*first]:.15g} for the same time. {remedy}",
         )
 
     def _is_when_clocks_go_back(self, row: int) -> bool:
-        time = pd.Timestamp(self.times.start + np.timedelta64(self.times.hour[row], "h"))
+        time = pd.Timestamp(
+            self.times.start + np.timedelta64(self.times.index[row] * self.times.step_seconds, "s")
+        )
         return time.day_name() == "Sunday" and time.hour <= 3
 
 
@@ -137,7 +118,7 @@ def read_records(table: Table, hints: Hints) -> Records:
     variable = table.find(*headings.VARIABLE)
     key, keys = _read_keys(table, station, variable)
     key_columns = tuple(filter(None, (station, variable)))
-    times = read_times(table, key, hints.time_column, hints.day_first, hints.timezone)
+    times = read_times(table, key, hints)
     if station and not hints.station_column and _are_values(keys, times):
         raise InputError(
             f"{table.name}: {station} is the name of a column of stations, but seems to hold "
@@ -230,7 +211,7 @@ def _are_values(keys: tuple[Series, ...], times: Times) -> bool:
     """Whether the stations are many numbers, no two of which ever share an hour."""
     stations = {station for station, _ in keys}
     are_numbers = len(stations) > 5 and all(re.fullmatch(r"-?[\d.,]+", name) for name in stations)
-    return are_numbers and np.bincount(times.hour).max() == 1
+    return are_numbers and np.bincount(times.index).max() == 1
 
 
 def may_be_series(table: Table, column: str) -> bool:

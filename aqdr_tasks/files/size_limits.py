@@ -10,8 +10,11 @@ MAX_TABLE_CELLS = 150_000_000  # rows × columns
 MAX_ROWS = 30_000_000
 MAX_COLUMNS = 16_384  # as in Excel
 MAX_SPAN_YEARS = 50
+MAX_PLACES = 2_000
 MAX_SERIES = 3_000
-MAX_PANEL_CELLS = 30_000_000  # hours × series
+MAX_PANEL_CELLS = 30_000_000  # times × series
+# The work follows the grid, so a large one may have only so many cells for each of the table's.
+SMALL_GRID_CELLS, MAX_SPARSITY = 1_000_000, 20
 
 
 def check_size(name: str, size: int, limit: int, unit: str) -> None:
@@ -23,3 +26,12 @@ def check_shape(name: str, rows: int, columns: int) -> None:
     check_size(name, rows, MAX_ROWS, "rows")
     check_size(name, columns, MAX_COLUMNS, "columns")
     check_size(name, rows * columns, MAX_TABLE_CELLS, "cells")
+
+
+def check_density(name: str, grid_cells: int, table_cells: int) -> None:
+    if grid_cells > max(SMALL_GRID_CELLS, MAX_SPARSITY * table_cells):
+        raise InputError(
+            f"{name} has {table_cells:,} cells of values, but its series and times make a grid of "
+            f"{grid_cells:,}. That is too sparse to fill. Check its stations and times, or split "
+            "it into series that were measured together."
+        )

@@ -15,7 +15,7 @@ STAMP = re.compile(
     r"(?P<zone> ?(?:Z|HKT|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|UTC|GMT))?)?",
     re.IGNORECASE | re.DOTALL,
 )
-_CLOCK = re.compile(r"(\d\d?)(?:[:.]?(\d\d)(?:[:.]?(\d\d)(?:\.0+)?)?)?( ?[AP]M)?", re.IGNORECASE)
+_CLOCK = re.compile(r"(\d\d?)(?:[:.]?(\d\d)(?:[:.]?(\d\d)(?:\.\d+)?)?)?( ?[AP]M)?", re.IGNORECASE)
 _LEADING_ZERO = re.compile(r"(?<!\d)0(?=\d(?!\d))")
 
 
@@ -80,12 +80,16 @@ def read_clock(text: str) -> int | None:
 
 
 def spell_clock(seconds: int, examples: Sequence[str]) -> str:
-    """Another hour, in the manner of the table's own."""
+    """Another time of day, in the manner of the table's own."""
     hour = seconds // 3600
     matches = [match for match in map(_CLOCK.fullmatch, examples) if match]
     width = min(len(match[1]) for match in matches)
-    example = matches[0]
-    rest = example[0][example.end(1) :]
+    example = max(matches, key=lambda match: match.lastindex or 0)
+    rest = example[0]
+    for group, number in ((2, seconds // 60 % 60), (3, seconds % 60)):
+        if example[group]:
+            rest = f"{rest[: example.start(group)]}{number:02}{rest[example.end(group) :]}"
+    rest = rest[example.end(1) :]
     if example[4]:
         hour, rest = hour % 12 or 12, rest[:-2] + ("AM" if hour < 12 else "PM")
     return f"{hour:0{width}}{rest}"

@@ -26,8 +26,9 @@ _UNIX_SECONDS = (3e8, 1.9e9)  # 1979 to 2030; from 1.9e9 on, ten digits are read
 class Stamps:
     wall: Seconds  # per row: what the clock showed, from 1970
     offset: Seconds | None  # per row: east of UTC, where the table says
-    # Cells for more wall-clock times, each given with a row whose offset it shares.
-    spell: Callable[[Seconds, Indices], dict[str, object]]
+    # Cells for more wall-clock times, each given with a row whose offset it shares, and whether
+    # they hold even if the offset has changed since that row.
+    spell: Callable[[Seconds, Indices, bool], dict[str, object]]
     has_clock: bool = True
 
 
@@ -87,10 +88,14 @@ def _read_typed(table: Table, column: str) -> Stamps:
 
     wall = seconds(moments.tz_localize(None))[codes]
     if moments.tz is None:
-        return Stamps(wall, None, lambda wall, _: {column: wall.astype("M8[s]")})
+        return Stamps(wall, None, lambda wall, *_: {column: wall.astype("M8[s]")})
     offset = wall - seconds(moments.tz_convert(None))[codes]
 
-    def spell(wall: Seconds, rows: Indices) -> dict[str, object]:
+    def spell(wall: Seconds, rows: Indices, is_exact: bool) -> dict[str, object]:
+        if is_exact:
+            local = pd.DatetimeIndex(wall.astype("M8[s]"))
+            is_summer = np.ones(len(local), bool)
+            return {column: local.tz_localize(moments.tz, is_summer, "shift_forward")}
         utc = pd.DatetimeIndex((wall - offset[rows]).astype("M8[s]"), tz=UTC)
         return {column: utc.tz_convert(moments.tz)}
 
@@ -110,9 +115,9 @@ def _read_counted(
             continue
         if not (is_near := (counts > low / 2) & (counts < high * 2)).all():
             raise fault(first_row(~is_near), "is not a time like the others. Correct it.")
-        wall = (np.round((counts - origin) * unit / 60) * 60).astype(np.int64)[codes]
+        wall = (np.round((counts - origin) * unit)).astype(np.int64)[codes]
 
-        def spell(wall: Seconds, _: Indices, unit: float = unit, origin: int = origin) -> dict:
+        def spell(wall: Seconds, *_: object, unit: float = unit, origin: int = origin) -> dict:
             return {column: [f"{count:.15g}" for count in (wall / unit + origin).tolist()]}
 
         return Stamps(wall, None if origin else np.zeros_like(wall), spell)
@@ -145,7 +150,7 @@ def _read_spelled(
         raise fault(zones.index(""), "has no time zone, though other rows do. Add it.")
     offset = None if "" in offsets else np.array([offsets[zone] for zone in zones])[codes]
 
-    def spell(wall: Seconds, rows: Indices) -> dict[str, object]:
+    def spell(wall: Seconds, rows: Indices, _: bool) -> dict[str, object]:
         midnight, clock = split_days(wall, SECONDS_PER_DAY in seconds.values())
         dates = midnight.astype("M8[s]").astype("M8[D]").tolist()
         weekday = "%A" if "day" in weekdays[0] else "%a"

@@ -1,4 +1,4 @@
-"""Which columns give a table's times, and the hour of each row."""
+"""Which columns give a table's times, and where each row lies among them."""
 
 import re
 from collections.abc import Callable
@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.panel import Indices
-from aqdr_tasks.files import headings, size_limits
+from aqdr_tasks.core.panel import SECONDS_PER_HOUR, Indices
+from aqdr_tasks.files import headings
+from aqdr_tasks.files.grid import infer_step, place_on_grid
+from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.numbers import read_numbers
 from aqdr_tasks.files.spellings import read_zone
 from aqdr_tasks.files.stamps import (
     SECONDS_PER_DAY,
@@ -23,54 +26,65 @@ from aqdr_tasks.files.stamps import (
 )
 from aqdr_tasks.files.table import Table, first_row
 
-_HOURS_PER_YEAR = 8766
-_STRAY_HOURS = 300 * 24  # a lone hour or day this far from all the others has a mistyped year
 _CLOCK_ALONE = re.compile(r"\d{1,4}|\d\d?[:.]\d\d?([:.]\d\d)? ?([AP]M)?|\d\d? ?[AP]M", re.I)
 
 
 @dataclass(frozen=True)
 class Times:
     columns: tuple[str, ...]
-    hour: Indices  # per row: hours since the earliest
+    index: Indices  # per row: steps since the earliest
     start: np.datetime64  # the earliest, in seconds on the table's own clock
+    step_seconds: int
     offset: np.timedelta64 | None  # of that clock from UTC, where the table says
-    spell: Callable[[Indices], dict[str, object]]  # the time cells of rows for more hours
+    spell: Callable[[Indices], dict[str, object]]  # the time cells of rows for more indices
 
     @property
     def count(self) -> int:
-        return int(self.hour.max()) + 1
+        return int(self.index.max()) + 1
 
 
-def read_times(
-    table: Table, key: Indices, column: str | None, day_first: bool | None, timezone: str | None
-) -> Times:
-    """Place each row on an hourly axis. Rows that share a `key` belong to the same series."""
-    columns, stamps = _read_columns(table, column, day_first)
+def read_times(table: Table, key: Indices, hints: Hints) -> Times:
+    """Place each row on a regular grid. Rows that share a `key` belong to the same series."""
+    columns, stamps = _read_columns(table, hints.time_column, hints.day_first)
+
+    def fault(row: int, cause: str) -> InputError:
+        time = " ".join(str(table.frame[column].iloc[row]) for column in columns)
+        return table.fault(row, f"{time!r} {cause}")
+
+    step = hints.step_seconds or infer_step(stamps.wall, key, fault)
+    if step < SECONDS_PER_DAY and not stamps.has_clock:
+        if hints.step_seconds:
+            raise InputError(f"{table.name} has dates but no hours. Give hourly values.")
+        step = SECONDS_PER_DAY
     zone = None
-    if stamps.offset is None and timezone is not None:
-        zone = _find_zone(timezone)
+    if stamps.offset is None and hints.timezone is not None and step < SECONDS_PER_DAY:
+        zone = _find_zone(hints.timezone)
         stamps = replace(stamps, offset=_offsets_in(zone, table, stamps.wall, key))
     elif stamps.offset is None and (named := _zone_in_heading(columns[0])) is not None:
         stamps = replace(stamps, offset=np.full_like(stamps.wall, named))
     offset = np.zeros_like(stamps.wall) if stamps.offset is None else stamps.offset
-    instants = stamps.wall - offset
-    hour = _count_hours(table, columns, instants)
+    # A step of several hours may follow the clock through daylight saving, as a day's does.
+    follows_clock = step > SECONDS_PER_HOUR and not np.ptp(stamps.wall % step)
+    instants = stamps.wall if follows_clock else stamps.wall - offset
+    if not hints.step_seconds and not follows_clock and np.ptp(offset):
+        step = infer_step(instants, key, fault)
+    index, origin = place_on_grid(instants, step, fault)
     earliest = int(instants.argmin())
 
-    def spell(hours: Indices) -> dict[str, object]:
-        row_at = np.zeros(hour.max() + 1, np.intp)
-        row_at[hour] = np.arange(len(hour))
-        listed = np.flatnonzero(np.bincount(hour))
-        rows = row_at[listed[np.searchsorted(listed, hours, side="right") - 1]]
-        utc = instants[earliest] + 3600 * hours
-        if zone is None:
-            return stamps.spell(utc + offset[rows], rows)
-        local = pd.DatetimeIndex(utc.astype("M8[s]"), tz=UTC).tz_convert(zone)
-        return stamps.spell(local.tz_localize(None).asi8, rows)
+    def spell(indices: Indices) -> dict[str, object]:
+        row_at = np.zeros(index.max() + 1, np.intp)
+        row_at[index] = np.arange(len(index))
+        listed = np.flatnonzero(np.bincount(index))
+        rows = row_at[listed[np.searchsorted(listed, indices, side="right") - 1]]
+        moments = origin + step * indices
+        if zone is None or follows_clock:
+            return stamps.spell(moments + (stamps.wall - instants)[rows], rows, follows_clock)
+        local = pd.DatetimeIndex(moments.astype("M8[s]"), tz=UTC).tz_convert(zone)
+        return stamps.spell(local.tz_localize(None).asi8, rows, False)
 
-    start = np.datetime64(int(stamps.wall[earliest]), "s")
+    start = np.datetime64(int(origin + (stamps.wall - instants)[earliest]), "s")
     east = None if stamps.offset is None else np.timedelta64(int(offset[earliest]), "s")
-    return Times(columns, hour, start, east, spell)
+    return Times(columns, index, start, step, east, spell)
 
 
 def _read_columns(
@@ -91,16 +105,22 @@ def _read_columns(
     if (stamps.wall % SECONDS_PER_DAY).any():
         return columns, stamps
     if clock is None or clock in columns:
-        if not stamps.has_clock or len(np.unique(stamps.wall)) > 2:
-            raise InputError(f"{table.name} has dates but no hours. Give hourly values.")
         return columns, stamps
     seconds, spell_clocks = read_clocks(table, clock)
+    minute = table.find("minute") if not (seconds % SECONDS_PER_HOUR).any() else None
+    if minute:
+        seconds = seconds + 60 * np.nan_to_num(read_numbers(table, [minute]).values[:, 0]).astype(
+            int
+        )
 
-    def spell(wall: Seconds, rows: Indices) -> dict[str, object]:
+    def spell(wall: Seconds, rows: Indices, is_exact: bool) -> dict[str, object]:
         midnight, since = split_days(wall, bool((seconds == SECONDS_PER_DAY).any()))
-        return stamps.spell(midnight, rows) | {clock: spell_clocks(since)}
+        cells = stamps.spell(midnight, rows, is_exact) | {clock: spell_clocks(since)}
+        return cells | ({minute: (since // 60 % 60).astype(str)} if minute else {})
 
-    return (*columns, clock), Stamps(stamps.wall + seconds, stamps.offset, spell)
+    return (*columns, clock, *filter(None, [minute])), Stamps(
+        stamps.wall + seconds, stamps.offset, spell
+    )
 
 
 def _find_stamps(table: Table, by_name: bool) -> str | None:
@@ -127,7 +147,7 @@ def _read_split_days(table: Table, *columns: str) -> Stamps:
             cause = f"year, month and day {cells} are not a date. Correct it or remove the row."
             raise table.fault(row, cause) from None
 
-    def spell(wall: Seconds, _: Indices) -> dict[str, object]:
+    def spell(wall: Seconds, *_: object) -> dict[str, object]:
         days = pd.DatetimeIndex(wall.astype("M8[s]"))
         widths = [2 if any(text.startswith("0") for text in texts) else 1 for _, texts in parts]
         numbers = zip(columns, (days.year, days.month, days.day), widths, strict=True)
@@ -158,28 +178,3 @@ def _offsets_in(zone: ZoneInfo, table: Table, wall: Seconds, key: Indices) -> Se
         row = first_row(zoned.isna())
         raise table.fault(row, f"clocks in {zone} skipped {local[row]}. Check the time zone.")
     return wall - zoned.asi8
-
-
-def _count_hours(table: Table, columns: tuple[str, ...], instants: Seconds) -> Indices:
-    def fault(row: int, cause: str) -> InputError:
-        time = " ".join(str(table.frame[column].iloc[row]) for column in columns)
-        return table.fault(row, f"{time!r} {cause}")
-
-    hour, rest = np.divmod(instants - instants.min(), 3600)
-    if rest.any():
-        cause = "is not a whole number of hours from the other times. Average the rows by hour."
-        raise fault(first_row(rest != np.bincount(rest).argmax()), cause)
-    if hour.max() > size_limits.MAX_SPAN_YEARS * _HOURS_PER_YEAR:
-        cause = (
-            f"makes the table span over {size_limits.MAX_SPAN_YEARS} years. Is its year mistyped?"
-        )
-        raise fault(int(np.abs(hour - np.median(hour)).argmax()), cause)
-
-    listed = np.flatnonzero(np.bincount(hour))
-    steps = np.diff(listed)
-    if len(steps) > 2 and steps.max() >= _STRAY_HOURS > np.median(steps):
-        strays, rest = sorted(np.split(listed, [steps.argmax() + 1]), key=len)
-        if len(strays) == 1 or len(strays) <= min(24, len(rest) / 10):
-            cause = f"is {steps.max() // 24} days from the other times. Is its year mistyped?"
-            raise fault(first_row(hour == strays[0]), cause)
-    return hour

@@ -2,6 +2,9 @@
 
 import io
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -28,12 +31,7 @@ def check_destination(path: Path, rows: int = 0, columns: int = 0) -> None:
     """Refuse what `write_table` could not write, so that a caller can find out before long work."""
     if path.suffix.lower() not in _SUFFIXES:
         raise InputError(f"Cannot tell the format of {path}. End it in .csv, .xlsx or .parquet.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
-    if not path.parent.is_dir():
-        raise InputError(f"The folder {path.parent} does not exist. Create it first.")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"The folder {path.parent} is read-only. Choose another.")
+    check_folder(path)
     if path.suffix.lower() == ".xlsx" and (rows >= _SHEET_ROWS or columns > _SHEET_COLUMNS):
         raise InputError(
             f"{rows:,} rows of {columns:,} columns do not fit an Excel sheet. "
@@ -41,9 +39,28 @@ def check_destination(path: Path, rows: int = 0, columns: int = 0) -> None:
         )
 
 
+def check_folder(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if not path.parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist. Create it first.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"The folder {path.parent} is read-only. Choose another.")
+
+
 def refuse_overwriting(output: Path, *inputs: Path | None) -> None:
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+    if any(
+        output.samefile(path)
+        if output.exists() and path.exists()
+        else output.resolve() == path.resolve()
+        for path in filter(None, inputs)
+    ):
         raise InputError(f"{output} is an input, and would be overwritten. Choose another.")
+
+
+def check_output(output: Path, *inputs: Path | None) -> None:
+    check_destination(output)
+    refuse_overwriting(output, *inputs)
 
 
 def write_table(frame: pd.DataFrame, path: Path, separator: str = ",") -> None:
@@ -51,27 +68,54 @@ def write_table(frame: pd.DataFrame, path: Path, separator: str = ",") -> None:
 
     Zoned times keep their offset; in Excel, which has no zones, they become text.
     """
-    check_destination(path, *frame.shape)
-    suffix = path.suffix.lower()
+    write_tables([frame], path, separator)
+
+
+def write_tables(frames: Iterable[pd.DataFrame], path: Path, separator: str = ",") -> int:
+    """Write frames with the same columns as one table, holding one at a time. Counts the rows."""
+    suffix, count = path.suffix.lower(), 0
+
+    def counted() -> Iterator[pd.DataFrame]:
+        nonlocal count
+        for frame in frames:
+            count += len(frame)
+            check_destination(path, count, frame.shape[1])
+            yield frame
+
+    with replacing(path) as file:
+        if suffix == ".parquet":
+            _write_parquet(counted(), file)
+        elif suffix == ".xlsx":
+            _write_excel(pd.concat(counted()), file)
+        else:
+            _write_csv(counted(), file, "\t" if suffix == ".tsv" else separator)
+    return count
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole."""
+    check_folder(path)
     draft = path.with_name(f".{uuid4().hex}.part")
     try:
         with draft.open("xb") as file:
-            if suffix == ".parquet":
-                _write_parquet(frame, file)
-            elif suffix == ".xlsx":
-                _write_excel(frame, file)
-            else:
-                _write_csv(frame, file, "\t" if suffix == ".tsv" else separator)
+            yield file
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _write_parquet(frame: pd.DataFrame, file: BinaryIO) -> None:
+def _write_parquet(frames: Iterator[pd.DataFrame], file: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
-    columns = [_to_arrow(column) for _, column in frame.items()]
-    pq.write_table(pa.table(columns, names=list(map(str, frame.columns))), file)
+    tables = (
+        pa.table([_to_arrow(column) for _, column in frame.items()], list(map(str, frame.columns)))
+        for frame in frames
+    )
+    first = next(tables)
+    with pq.ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def _to_arrow(column: pd.Series) -> pa.Array:
@@ -113,13 +157,14 @@ def _excel_cells(column: pd.Series) -> list[object]:
     return column.astype(object).where(column.notna(), None).tolist()
 
 
-def _write_csv(frame: pd.DataFrame, file: BinaryIO, separator: str) -> None:
+def _write_csv(frames: Iterator[pd.DataFrame], file: BinaryIO, separator: str) -> None:
     """Polars is as quick as Arrow, and quotes only the cells that need it."""
     import polars as pl
 
-    names = _as_text(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()
-    columns = [_csv_cells(column) for _, column in frame.items()]
-    pl.DataFrame(pa.table(columns, names=names)).write_csv(file, separator=separator)
+    for index, frame in enumerate(frames):
+        names = _as_text(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()
+        table = pl.DataFrame(pa.table([_csv_cells(column) for _, column in frame.items()], names))
+        table.write_csv(file, separator=separator, include_header=not index)
 
 
 def _csv_cells(column: pd.Series) -> pa.Array:

@@ -1,6 +1,9 @@
 """HKO's ten-minute weather to hourly means, and those to EPD's stations."""
 
+from dataclasses import dataclass
+
 import numpy as np
+from numpy.typing import NDArray
 
 from aqdr_tasks.core.geography import distances_km
 from aqdr_tasks.core.panel import Floats
@@ -28,14 +31,30 @@ def hourly_means(sheet: ObservedMonth) -> Floats:
     return means
 
 
-def weather_at_epd_stations(weather: Floats) -> Floats:
-    """From hours × `WEATHER_SERIES` to hours × EPD stations × weather variables.
+@dataclass(frozen=True)
+class StationWeather:
+    """Arrays of hours × EPD stations × weather variables."""
+
+    values: Floats
+    sites: NDArray[np.intp]  # how many HKO stations each value is from
+    nearest_km: Floats
+
+
+def weather_at_epd_stations(weather: Floats) -> StationWeather:
+    """From hours × `WEATHER_SERIES`.
 
     Each value is the 1/d² mean over the sites below the hilltops that reported in that hour.
     """
-    weights = distances_km(EPD_POSITIONS, HKO_POSITIONS) ** -2.0
-    weights[:, [station.is_hilltop for station in HKO_STATIONS]] = 0
-    by_site = weather.reshape(len(weather), len(HKO_STATIONS), -1)
-    has_reported = ~np.isnan(by_site)
+    is_low = np.array([not station.is_hilltop for station in HKO_STATIONS])
+    distances = distances_km(EPD_POSITIONS, HKO_POSITIONS[is_low])
+    by_site = weather.reshape(len(weather), len(HKO_STATIONS), -1)[:, is_low]
+    has_reported, weights = ~np.isnan(by_site), distances**-2.0
     with np.errstate(invalid="ignore"):  # 0/0 where no site reported
-        return (weights @ np.where(has_reported, by_site, 0)) / (weights @ has_reported)
+        values = (weights @ np.where(has_reported, by_site, 0)) / (weights @ has_reported)
+    # The sites' ranks by distance are bits, so the highest bit of their sum is the nearest site.
+    order = np.argsort(-distances, axis=1)
+    farthest_first = np.take_along_axis(distances, order, axis=1)
+    highest_bit = np.frexp(2.0 ** np.argsort(order, axis=1) @ has_reported)[1] - 1
+    nearest = farthest_first[np.arange(len(distances))[:, None], highest_bit]
+    sites = np.broadcast_to(has_reported.sum(axis=1, keepdims=True), values.shape)
+    return StationWeather(values, sites, np.where(sites > 0, nearest, np.nan))

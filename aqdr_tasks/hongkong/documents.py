@@ -7,8 +7,6 @@ import numpy as np
 
 from aqdr_tasks.hongkong.readings import UNDATED
 
-SIMULATED_MARK = b"aqdr simulated data"
-
 
 class Source(StrEnum):
     LIVE = "live"

@@ -30,7 +30,9 @@ _POSSIBLE = {
     "humidity": (0, 100),
 }
 LOCAL_VARIABLES = {
-    variable.name: replace(variable, possible=_POSSIBLE.get(variable.name, variable.possible))
+    variable.name: replace(
+        variable, possible=_POSSIBLE.get(variable.name, variable.possible), units=variable.units[:1]
+    )
     for variable in VARIABLES
     if variable.name in POLLUTANTS + WEATHER_VARIABLES
 }

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Floats, Mask, Panel
 
 
@@ -12,20 +13,36 @@ def goes_below_zero(panel: Panel) -> Mask:
 
 
 def constrain(panel: Panel, band: Floats, is_signed: Mask) -> Floats:
-    """Hold `band` (lower, value and upper × hours × series) to its bounds and to PM2.5 ≤ PM10."""
-    lowest, highest = np.reshape([variable.bounds for variable in panel.variables], (-1, 2)).T
-    # A temperature can fall below zero for the first time; an unknown variable is not taken to.
-    band = band.clip(np.where(is_signed | np.isfinite(lowest), lowest, 0), highest)
+    """Hold `band` (lower, value and upper × time × series) to its bounds and to PM2.5 ≤ PM10.
+
+    The order of the particles moves no interval: monitors do report PM2.5 above PM10.
+    """
+    band = band.clip(*_bounds(panel, is_signed))
     for fine, coarse in panel.particle_pairs:
-        _order(band[:, :, fine], band[:, :, coarse], *panel.values[:, [fine, coarse]].T)
+        order_particles(band[1, :, fine], band[1, :, coarse], *panel.values[:, [fine, coarse]].T)
     band[0], band[2] = np.minimum(band[0], band[1]), np.maximum(band[2], band[1])
     return band
 
 
-def _order(fine: Floats, coarse: Floats, measured_fine: Floats, measured_coarse: Floats) -> None:
-    """Move estimates in place. Intervals stay: monitors do report PM2.5 above PM10."""
-    crossed = fine[1] > coarse[1]
-    fine[1, crossed] = coarse[1, crossed] = (fine[1, crossed] + coarse[1, crossed]) / 2
+def estimate_bounds(filled: Filled) -> tuple[Floats, Floats]:
+    """The lowest and the highest that each series' estimates were allowed to be."""
+    return _bounds(
+        filled.panel, goes_below_zero(filled.panel) | (filled.estimates.lower < 0).any(axis=0)
+    )
+
+
+def order_particles(
+    fine: Floats, coarse: Floats, measured_fine: Floats, measured_coarse: Floats
+) -> None:
+    """Move estimates, in place, so that PM2.5 is not above PM10."""
+    crossed = fine > coarse
+    fine[crossed] = coarse[crossed] = (fine[crossed] + coarse[crossed]) / 2
     ceiling = np.maximum(measured_coarse, 0)
-    fine[1] = np.where(fine[1] > ceiling, ceiling, fine[1])
-    coarse[1] = np.where(coarse[1] < measured_fine, measured_fine, coarse[1])
+    fine[:] = np.where(fine > ceiling, ceiling, fine)
+    coarse[:] = np.where(coarse < measured_fine, measured_fine, coarse)
+
+
+def _bounds(panel: Panel, is_signed: Mask) -> tuple[Floats, Floats]:
+    """A temperature can fall below zero for the first time. An unknown variable is taken not to."""
+    lowest, highest = np.reshape([variable.bounds for variable in panel.variables], (-1, 2)).T
+    return np.where(is_signed | np.isfinite(lowest), lowest, 0), highest

@@ -53,4 +53,4 @@ def _predict(panel: Panel, completed: Floats, wanted: Mask) -> Prediction:
     estimate = (value - centre[cells.columns]) / scale
     stations, variables = panel.station_numbers, panel.variable_numbers
     kind, covariates = describe(cells, standard, estimate, np.ones(len(value)), stations, variables)
-    return Prediction(cells.rows, cells.columns, value, scale, kind, covariates, covariates[:, :0])
+    return Prediction(cells.rows, cells.columns, value, scale, kind, covariates)

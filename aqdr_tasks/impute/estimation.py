@@ -5,7 +5,6 @@ import numpy as np
 from aqdr_tasks.core.filled import Estimates
 from aqdr_tasks.core.panel import Mask, Panel
 from aqdr_tasks.core.runs import distance_to_nearest
-from aqdr_tasks.impute.autoregression.encoding import columns_of
 from aqdr_tasks.impute.autoregression.model import Model
 from aqdr_tasks.impute.bounds import constrain, goes_below_zero
 from aqdr_tasks.impute.methods import METHOD_NAMES, find_method
@@ -40,7 +39,7 @@ def estimate(
     left = np.isnan(panel.values) & panel.is_target & (True if wanted is None else wanted)
     is_known, is_signed = np.zeros(len(panel.series), bool), goes_below_zero(panel)
     for group in model.groups if model else ():
-        columns = columns_of(group.encoder.targets, panel)
+        columns = panel.columns_of(group.encoder.targets)
         is_known[columns[columns >= 0]] = True
         is_signed[columns[(columns >= 0) & group.encoder.scale.is_signed]] = True
     left &= _is_supported(panel, is_known)

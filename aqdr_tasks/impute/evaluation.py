@@ -15,7 +15,6 @@ from aqdr_tasks.impute.methods import find_method
 
 log = logging.getLogger(__name__)
 
-KINDS = (*masks.STANDARD_GAPS, "newest", "own outages")
 SCORES = (
     "cells",  # hidden and then filled; the other scores are over these
     "unfilled",  # hidden and left empty
@@ -85,16 +84,16 @@ def live_trials(
 ) -> tuple[Panel, list[Trial]]:
     """A history to fit on, and windows that end in the panel's last quarter with nothing after."""
     rng = np.random.default_rng(seed)
-    hours = len(panel.values)
+    hours, newest = len(panel.values), panel.steps_in(masks.NEWEST_HOURS)
     known = hours - hours // 4
     days = LIVE_DAYS if find_method(method).fit else 7
-    stops = np.linspace(hours, min(known + masks.NEWEST_HOURS, hours), count).round().astype(int)
+    stops = np.linspace(hours, min(known + newest, hours), count).round().astype(int)
     trials = []
     for stop in np.unique(stops):
-        first = max(stop - 24 * days, 0)
+        first = max(stop - panel.readings_in(24 * days), 0)
         window = panel.rows(first, stop)
         trials.append(Trial.of(window, {"newest": masks.newest_hours(window, rng)}))
-    return panel.rows(0, max(min(known, stops.min() - masks.NEWEST_HOURS), 0)), trials
+    return panel.rows(0, max(min(known, stops.min() - newest), 0)), trials
 
 
 def score(
@@ -110,15 +109,11 @@ def score(
     cells["is_top"] = cells["truth"] >= truth.quantile(0.95).to_numpy()[cells["series"]]
     cells["variable"] = np.array([series.variable for series in panel.series])[cells["series"]]
     rows = []
-    for kind, of_kind in sorted(cells.groupby("kind"), key=lambda group: _place(group[0])):
+    for kind, of_kind in cells.groupby("kind", sort=False):
         for variable, part in [("all", of_kind), *of_kind.groupby("variable")]:
             if variable:
                 rows.append({"kind": kind, "variable": variable, **_scores(part)})
     return pd.DataFrame(rows)
-
-
-def _place(kind: str) -> int:
-    return KINDS.index(kind) if kind in KINDS else len(KINDS)
 
 
 def _hidden_cells(trial: Trial, estimates: Estimates, method: str | None) -> Iterator[pd.DataFrame]:

@@ -27,10 +27,8 @@ class Method:
         estimates of those that it can fill.
     fit: Learns from a history what `estimate` needs for later panels, if the method can.
     is_weekly: Whether it is a paper's method, which the pipeline runs on a rolling week.
-    for_weather: The method that fills weather beside other series, if not this one.
     """
 
     estimate: Callable[[Panel, Mask, "Model | None"], Iterator[Batch]]
     fit: Callable[[Panel], "Model | None"] | None = None
     is_weekly: bool = False
-    for_weather: str | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.impute.autoregression.encoding import MOST_VARIABLES
-from aqdr_tasks.impute.gaps import NO_END_HOURS, GapCells
+from aqdr_tasks.impute.gaps import NO_END_STEPS, GapCells
 from aqdr_tasks.solvers.problem import Indices
 
 TAILS = (0.05, 0.95)
@@ -34,7 +34,6 @@ class Prediction:
     scale: Floats  # the method's own idea of its error
     kind: Indices  # of gap
     covariates: Floats  # cells × what else tells how large the error may be
-    features: Floats  # cells × the blend's inputs, if there is a blend
 
     @classmethod
     def joined(cls, drafts: list[Self]) -> Self:
@@ -56,11 +55,12 @@ def describe(
 
     `standard` is the standardised window, and `estimate` and `deviation` are in its units.
     """
+    standard = np.ascontiguousarray(standard)
     order, sizes = np.argsort(stations, kind="stable"), np.bincount(stations)
     reporting = np.logical_or.reduceat(cells.seen[:, order], sizes.cumsum() - sizes, axis=1)
     own_station = stations[cells.columns]
     station_out = ~reporting[cells.rows, own_station] & (sizes[own_station] > 1)
-    open_end = np.maximum(cells.since, cells.until) == NO_END_HOURS
+    open_end = np.maximum(cells.since, cells.until) == NO_END_STEPS
     by_length = np.searchsorted(GAP_CLASSES, cells.since + cells.until - 1)
     far = np.minimum(cells.since, cells.until) > FAR_HOURS
     kind = np.select([far, open_end, station_out], [FAR, OPEN_END, STATION_OUT], by_length)

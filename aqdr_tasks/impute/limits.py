@@ -5,52 +5,66 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Unfilled
-from aqdr_tasks.core.panel import Mask
-from aqdr_tasks.core.runs import NEVER, run_lengths, since_last
-
-FIRST_WINDOW_HOURS = 168  # a record may open with a gap up to the rolling week long
+from aqdr_tasks.core.panel import Mask, Panel
+from aqdr_tasks.core.runs import NEVER, distance_to_nearest, run_lengths
 
 
 @dataclass(frozen=True)
-class Gaps:
-    hours: NDArray[np.int32]  # the length of the gap that a cell lies in; 0 outside gaps
-    unfilled: NDArray[np.int8]  # of `Unfilled`; 0 where a gap may be filled, and outside gaps
+class Limits:
+    """None lifts a limit.
+
+    Attributes:
+        max_days_unmeasured: The furthest that an estimate may lie from a trusted measurement of
+            its series, before or after it.
+        max_network_silence_hours: The longest that no series at all may be measured. In a table
+            with a longer step than an hour, it counts steps.
+        max_gap_hours: The longest gap to fill.
+    """
+
+    max_days_unmeasured: int | None = 30
+    max_network_silence_hours: int | None = 6
+    max_gap_hours: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if limit is not None and not limit >= 0:
+                raise InputError(f"The limit {name} cannot be {limit}.")
 
 
 def survey_gaps(
-    measured: Mask,
-    trusted: Mask,
-    *,
-    max_days: int | None,
-    max_silence_hours: int | None,
+    trusted: Panel,
+    is_measured: Mask,
+    limits: Limits,
     in_operation: Mask | None = None,
-) -> Gaps:
-    """Measure the gaps of hours × series, and apply the limits on filling. None lifts a limit.
+    steps_from_history: NDArray[np.integer] | int = NEVER,
+) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+    """For each cell, the steps in its gap, and the `Unfilled` that bars it or else 0.
 
-    A gap stays empty more than `max_days` after its series' last measurement, and where no series
-    at all is measured for more than `max_silence_hours`. Before a series' first measurement it
-    is filled only if that comes in the first week of operation. Only `trusted` measurements
-    count towards `max_days`, and a series that never had one has no support.
+    Args:
+        trusted: The measurements that may inform an estimate.
+        is_measured: Those and the doubtful ones.
+        limits: The limits on filling.
+        in_operation: The cells in which a monitor exists; by default, all.
+        steps_from_history: For each cell, the distance to a measurement outside the panel.
     """
-    never_had_one = ~trusted.any(axis=0)
-    if in_operation is not None:  # one in operation from the first row may have, before it
-        never_had_one &= ~in_operation[0]
-    if in_operation is None:
-        in_operation = np.ones_like(measured)
-    is_gap = in_operation & ~measured
-    unfilled = np.zeros(measured.shape, np.int8)
+    in_operation = np.ones_like(is_measured) if in_operation is None else in_operation
+    is_gap = in_operation & ~is_measured
+    gap_steps, unfilled = run_lengths(is_gap), np.zeros(is_gap.shape, np.int8)
+    distance = np.minimum(distance_to_nearest(~np.isnan(trusted.values)), steps_from_history)
 
-    if max_silence_hours is not None:
-        is_silent = (in_operation.sum(axis=1) > 0) & (measured.sum(axis=1) == 0)
-        unfilled[run_lengths(is_silent) > max_silence_hours] = Unfilled.NETWORK_SILENT
-
-    if max_days is not None:
-        age = since_last(trusted)
-        wait = trusted.argmax(axis=0) - in_operation.argmax(axis=0)
-        is_opening = (age >= NEVER) & trusted.any(axis=0) & (wait < FIRST_WINDOW_HOURS)
-        unfilled[(age > 24 * max_days) & ~is_opening] = Unfilled.NO_RECENT_MEASUREMENT
-
-    unfilled[:, never_had_one] = Unfilled.NO_SUPPORT
-    unfilled[~is_gap] = 0
-    return Gaps(run_lengths(is_gap), unfilled)
+    if (hours := limits.max_network_silence_hours) is not None:
+        # Weather that carries on does not break the silence of the monitors.
+        for columns, judged in ((slice(None), ~trusted.is_target), (trusted.is_target,) * 2):
+            is_silent = in_operation[:, columns].any(axis=1) & ~is_measured[:, columns].any(axis=1)
+            is_long = run_lengths(np.asarray(is_silent)) > trusted.readings_in(hours)
+            unfilled[np.ix_(is_long, judged)] = Unfilled.NETWORK_SILENT
+    if (days := limits.max_days_unmeasured) is not None:
+        unfilled[distance > 24 * days / trusted.step_hours] = Unfilled.NO_RECENT_MEASUREMENT
+    if limits.max_gap_hours is not None:
+        unfilled[gap_steps > limits.max_gap_hours / trusted.step_hours + 1e-9] = (
+            Unfilled.GAP_TOO_LONG
+        )
+    unfilled[distance >= NEVER] = Unfilled.NO_SUPPORT
+    return gap_steps, unfilled * is_gap

@@ -1,46 +1,81 @@
 """The one way into recovery: screen a panel, apply the limits on filling, and estimate."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aqdr_tasks.core.filled import Estimates, Filled, Unfilled
-from aqdr_tasks.core.panel import Mask, Panel
+from aqdr_tasks.core.panel import Mask, Panel, Series
+from aqdr_tasks.core.runs import NEVER
 from aqdr_tasks.core.variables import Role
 from aqdr_tasks.impute.autoregression.model import Model
 from aqdr_tasks.impute.estimation import estimate, fit
-from aqdr_tasks.impute.limits import Gaps, survey_gaps
+from aqdr_tasks.impute.limits import Limits, survey_gaps
+from aqdr_tasks.impute.masks import measured_targets
 from aqdr_tasks.impute.methods import METHOD_NAMES, find_method
 from aqdr_tasks.impute.screening import screen
 
 
 @dataclass(frozen=True)
 class Options:
-    """How to fill. None lifts a limit."""
+    """How to fill.
+
+    Attributes:
+        method: One of `METHOD_NAMES`.
+        use_weather: Whether weather informs the other series.
+        limits: The limits on filling.
+        fills_weather: Whether weather's own gaps are filled.
+        is_rolling: Whether a paper's method fills each day from a week that ends with the next.
+    """
 
     method: str = "auto"
     use_weather: bool = True
-    max_days_unmeasured: int | None = 30
-    max_network_silence_hours: int | None = 6
+    limits: Limits = Limits()  # noqa: RUF009 (it is frozen)
+    fills_weather: bool = True
+    is_rolling: bool = False
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """What was learned from a history: a model of the targets, and one of the weather."""
+    """What was learned from a history."""
 
-    targets: Model | None = None
-    weather: Model | None = None
+    step_seconds: int
+    series: tuple[Series, ...]  # those that it measured
+    spans: NDArray[np.datetime64]  # (first, last) × series: the times of their measurements
+    targets: Model | None
+    weather: Model | None
+
+    def steps_from_history(self, panel: Panel) -> NDArray[np.integer]:
+        """For each cell of a later panel, the steps to its series' first or last measurement."""
+        columns = panel.columns_of(self.series)
+        first, last = self.spans[:, columns >= 0]
+        times = panel.times[:, None]
+        steps = np.full(panel.values.shape, NEVER)
+        steps[:, columns[columns >= 0]] = (
+            np.minimum(abs(first - times), abs(times - last)) // panel.step
+        )
+        return steps
 
 
 def fit_panel(history: Panel, options: Options, is_invalid: Mask | None = None) -> Fitted:
     """Screen a history, and learn from it what `fill_panel` needs for later panels."""
     trusted = replace(history, values=screen(history, is_invalid).trusted)
-    passes = _passes(trusted, options)
-    return Fitted(*(fit(cast.columns(is_shown), method) for cast, is_shown, method in passes))
+    trusted = trusted.columns(trusted.has_data)
+    is_known = ~np.isnan(trusted.values)
+    rows = [is_known.argmax(axis=0), len(is_known) - 1 - is_known[::-1].argmax(axis=0)]
+    models = (fit(cast.columns(shown), options.method) for cast, shown in _passes(trusted, options))
+    return Fitted(history.step_seconds, trusted.series, trusted.times[np.array(rows)], *models)
 
 
 def fill_panel(
-    panel: Panel, options: Options, is_invalid: Mask | None = None, fitted: Fitted | None = None
+    panel: Panel,
+    options: Options,
+    is_invalid: Mask | None = None,
+    fitted: Fitted | None = None,
+    in_operation: Mask | None = None,
+    wanted: Mask | None = None,
 ) -> Filled:
     """Fill the gaps of a panel.
 
@@ -49,59 +84,62 @@ def fill_panel(
         options: The method and the limits.
         is_invalid: The cells that their owner marked as invalid.
         fitted: From `fit_panel`. Without it, the method learns from the panel itself.
+        in_operation: The cells in which a monitor exists; by default, all. No other is a gap.
+        wanted: The cells to estimate, if they are gaps within the limits; by default, all.
     """
     screened = screen(panel, is_invalid)
     measured, trusted = screened.measured, replace(panel, values=screened.trusted)
-    gaps = _survey(~np.isnan(measured), trusted, options)
-    wanted = np.isnan(measured) & (gaps.unfilled == 0)
-    estimates = _estimate_in_passes(trusted, options, fitted or Fitted(), wanted)
-    is_unsupported = wanted & np.isnan(estimates.value)
-    unfilled = np.where(is_unsupported, np.int8(Unfilled.NO_SUPPORT), gaps.unfilled)
+    history = fitted.steps_from_history(panel) if fitted else NEVER
+    gap_steps, unfilled = survey_gaps(
+        trusted, ~np.isnan(measured), options.limits, in_operation, history
+    )
+    wanted = (gap_steps > 0) & (unfilled == 0) & (True if wanted is None else wanted)
+    estimates = _estimate_in_passes(trusted, options, fitted, wanted)
+    unfilled[wanted & np.isnan(estimates.value)] = Unfilled.NO_SUPPORT
     accepted = replace(panel, values=measured)
-    return Filled(accepted, screened.reported, screened.flags, estimates, gaps.hours, unfilled)
+    return Filled(accepted, screened.reported, screened.flags, estimates, gap_steps, unfilled)
 
 
-def _survey(is_measured: Mask, trusted: Panel, options: Options) -> Gaps:
-    def survey(columns: Mask) -> Gaps:
-        return survey_gaps(
-            is_measured[:, columns],
-            ~np.isnan(trusted.values[:, columns]),
-            max_days=options.max_days_unmeasured,
-            max_silence_hours=options.max_network_silence_hours,
-        )
-
-    gaps = survey(np.ones_like(trusted.is_target))
-    if trusted.is_target.any() and not trusted.is_target.all():
-        # Weather that carries on does not break the silence of the monitors.
-        gaps.unfilled[:, trusted.is_target] = survey(trusted.is_target).unfilled
-    return gaps
-
-
-def _passes(panel: Panel, options: Options) -> list[tuple[Panel, Mask, str]]:
+def _passes(panel: Panel, options: Options) -> list[tuple[Panel, Mask]]:
     """The targets first, then the weather with the roles exchanged: each with the series shown."""
     usable = ~panel.has_role(Role.DIRECTION)
     exchanged = replace(panel, is_target=~panel.is_target, weights=np.ones_like(panel.weights))
-    for_weather = panel.is_target.any() and find_method(options.method).for_weather
     return [
-        (panel, usable & (panel.is_target | options.use_weather), options.method),
-        (exchanged, usable, for_weather or options.method),
+        (panel, usable & (panel.is_target | options.use_weather)),
+        (exchanged, usable & options.fills_weather),
     ]
 
 
-def _estimate_in_passes(panel: Panel, options: Options, fitted: Fitted, wanted: Mask) -> Estimates:
+def _estimate_in_passes(
+    panel: Panel, options: Options, fitted: Fitted | None, wanted: Mask
+) -> Estimates:
     band = np.full((3, *wanted.shape), np.nan)
     used = np.full(wanted.shape, -1, np.int8)
-    notes: tuple[str, ...] = ()
-    has_data = ~np.isnan(panel.values).all(axis=0)
-    models = fitted.targets, fitted.weather
-    for (cast, is_shown, method), model in zip(_passes(panel, options), models, strict=True):
-        is_shown = is_shown & (has_data | wanted.any(axis=0))
-        is_filled = cast.is_target & is_shown
-        if wanted[:, is_filled].any():
-            part = estimate(cast.columns(is_shown), method, model, wanted[:, is_shown])
-            own = is_filled[is_shown]
-            band[:, :, is_filled] = [part.value[:, own], part.lower[:, own], part.upper[:, own]]
-            used[:, is_filled] = part.method[:, own]
+    notes: list[str] = []
+    models = (fitted.targets, fitted.weather) if fitted else (None, None)
+    for (cast, is_shown), model in zip(_passes(panel, options), models, strict=True):
+        own = wanted & cast.is_target & is_shown
+        for rows, is_wanted in _windows(cast, own, options):
+            window = cast.rows(rows.start, rows.stop)
+            kept = is_shown & (window.has_data | is_wanted.any(axis=0))
+            part = estimate(window.columns(kept), options.method, model, is_wanted[:, kept])
+            band[:, rows][:, is_wanted] = part.band[:, is_wanted[:, kept]]
+            used[rows][is_wanted] = part.method[is_wanted[:, kept]]
             notes += part.notes
-    value, lower, upper = band
-    return Estimates(value, lower, upper, used, METHOD_NAMES, notes)
+    lower, value, upper = band
+    return Estimates(value, lower, upper, used, METHOD_NAMES, tuple(dict.fromkeys(notes)))
+
+
+def _windows(panel: Panel, wanted: Mask, options: Options) -> Iterator[tuple[slice, Mask]]:
+    """The runs of rows to estimate from, each with the cells that it answers for."""
+    if not wanted.any():
+        return
+    used = np.flatnonzero((wanted | measured_targets(panel)).any(axis=1))
+    first, stop = used[0], used[-1] + 1
+    if not (options.is_rolling and find_method(options.method).is_weekly):
+        yield slice(first, stop), wanted[first:stop]
+        return
+    days = panel.times.astype("M8[D]").astype(int)
+    for day in np.unique(days[wanted.any(axis=1)]):
+        rows = slice(*np.searchsorted(days, [day - 5, day + 2]).clip(first, stop))
+        yield rows, wanted[rows] & (days[rows] == day)[:, None]

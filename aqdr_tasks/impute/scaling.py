@@ -5,15 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from aqdr_tasks.core.panel import Floats, Mask
-from aqdr_tasks.solvers.problem import Indices
+from aqdr_tasks.core.panel import Floats, Indices, Mask, Panel
 
 Columns = Indices | slice
 ALL = slice(None)
 ROOT_SHIFT = 0.3  # of a series' mean; keeps the root from magnifying noise near zero
 HARMONICS = 3
-CYCLE_PRIOR_HOURS = 300  # with this many measurements, half of the daily cycle is believed
-SPREAD_PRIOR_HOURS = 2  # a series with hardly any measurements borrows the others' spread
+CYCLE_PRIOR_STEPS = 300  # with this many measurements, half of the daily cycle is believed
+SPREAD_PRIOR_STEPS = 2  # a series with hardly any measurements borrows the others' spread
 FENCE = 3  # times the range of the middle 98% of a series
 
 
@@ -35,42 +34,57 @@ def varies(values: Floats) -> Mask:
     return np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
 
 
+def turns_of(panel: Panel) -> Floats:
+    """Where each row lies in the cycle, from 0 to 1: in the day or, for daily data, in the week."""
+    period = 24 * 3600 * (7 if panel.step_hours == 24 else 1)
+    return panel.times.astype("M8[s]").astype(np.int64) % period / period
+
+
+def harmonics(turns: Floats) -> Floats:
+    """Rows × the sine and cosine of each harmonic."""
+    angles = 2 * np.pi * np.outer(turns, np.arange(1, HARMONICS + 1))
+    return np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(turns), 2 * HARMONICS)
+
+
 @dataclass(frozen=True)
 class Scale:
-    """A square root, less the daily cycle, in standard deviations. Each array is per series."""
+    """A square root, less the cycle, in standard deviations. Each array is per series."""
 
     unit: Floats  # the mean magnitude
     is_signed: Mask  # these take no root
-    cycle: Floats  # hour of the day × series
+    centre: Floats
+    amplitudes: Floats  # `harmonics` × series
     spread: Floats
 
     @classmethod
-    def fit(cls, values: Floats, hours: Indices, is_signed: Mask) -> Self:
-        """`hours` holds each row's hour of the day. No column may be empty or constant."""
+    def fit(cls, values: Floats, turns: Floats, is_signed: Mask) -> Self:
+        """`turns` is from `turns_of`. No column may be empty or constant."""
         values = _fenced(values)
         unit = centre_and_spread(np.abs(values))[0]
         rooted = _root(values / unit, is_signed)
-        centre, _ = centre_and_spread(rooted)
-        seen = ~np.isnan(values)
-        of_hour = (np.arange(24)[:, None] == hours).astype(float)
-        counts, sums = of_hour @ seen, of_hour @ np.where(seen, rooted - centre, 0)
-        angles = np.outer(np.arange(24), np.arange(1, HARMONICS + 1)) * (2 * np.pi / 24)
-        waves = np.hstack([np.sin(angles), np.cos(angles)])
-        gram = np.einsum("hs,ha,hb->sab", counts, waves, waves)
-        gram += CYCLE_PRIOR_HOURS / 2 * np.eye(2 * HARMONICS)
-        cycle = centre + waves @ np.linalg.solve(gram, (sums.T @ waves)[..., None])[..., 0].T
-        spread = centre_and_spread(rooted - cycle[hours])[1]
+        seen, waves = ~np.isnan(values), harmonics(turns)
+        centre = np.where(seen, rooted, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+        products = (waves[:, :, None] * waves[:, None]).reshape(len(waves), (2 * HARMONICS) ** 2)
+        gram = (seen.T @ products).reshape(-1, 2 * HARMONICS, 2 * HARMONICS)
+        gram += CYCLE_PRIOR_STEPS / 2 * np.eye(2 * HARMONICS)
+        sums = np.where(seen, rooted - centre, 0).T @ waves
+        amplitudes = np.ascontiguousarray(np.linalg.solve(gram, sums[..., None])[..., 0].T)
+        spread = centre_and_spread(rooted - waves @ amplitudes)[1]
         usual = np.median(spread) if len(spread) else 1
-        doubt = SPREAD_PRIOR_HOURS / (SPREAD_PRIOR_HOURS + seen.sum(axis=0))
-        return cls(unit, is_signed, cycle, spread ** (1 - doubt) * usual**doubt)
+        doubt = SPREAD_PRIOR_STEPS / (SPREAD_PRIOR_STEPS + seen.sum(axis=0))
+        return cls(unit, is_signed, centre, amplitudes, spread ** (1 - doubt) * usual**doubt)
 
-    def standardise(self, values: Floats, hours: Indices, columns: Columns = ALL) -> Floats:
-        """Takes a matrix, or a list of cells with their `columns`."""
+    def cycle(self, turns: Floats) -> Floats:
+        """Time × series: the usual root."""
+        return self.centre + harmonics(turns) @ self.amplitudes
+
+    def standardise(self, values: Floats, cycle: Floats, columns: Columns = ALL) -> Floats:
+        """Takes a matrix, or a list of cells with their `columns`. `cycle` has the same shape."""
         rooted = _root(values / self.unit[columns], self.is_signed[columns])
-        return (rooted - self.cycle[hours, columns]) / self.spread[columns]
+        return (rooted - cycle) / self.spread[columns]
 
-    def restore(self, standard: Floats, hours: Indices, columns: Columns = ALL) -> Floats:
-        rooted = standard * self.spread[columns] + self.cycle[hours, columns]
+    def restore(self, standard: Floats, cycle: Floats, columns: Columns = ALL) -> Floats:
+        rooted = standard * self.spread[columns] + cycle
         above_zero = np.maximum(rooted - np.sqrt(ROOT_SHIFT), 0)
         squared = 2 * np.sqrt(ROOT_SHIFT) * (rooted - np.sqrt(ROOT_SHIFT)) + above_zero**2
         return np.where(self.is_signed[columns], rooted, squared) * self.unit[columns]

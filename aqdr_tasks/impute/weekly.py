@@ -28,7 +28,7 @@ def weekly_method(name: str, solve: Callable[[Panel], Solution]) -> Method:
             if solved.converged:
                 completed[own] = centre + spread * solved.estimate[first - week.start :]
             else:
-                stalled.append(panel.hours[first])
+                stalled.append(panel.times[first])
         completed[:, ~varies(panel.values)] = np.nan  # a straight line is right for a constant
         return (
             completed,

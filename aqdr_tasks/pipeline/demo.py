@@ -59,7 +59,8 @@ def show(settings: Settings) -> Showing:
     rows["hour_start"] = rows["hour_start"].dt.tz_convert(HKT)
 
     filled = rows[(rows["status"] == "imputed") & rows["gap_hours"].between(3, 5)]
-    last = filled.loc[filled["hour_start"][filled["settled"]].idxmax()]
+    is_over = filled["hour_start"] < rows["hour_start"].max() - _DAY
+    last = filled.loc[filled["hour_start"][is_over].idxmax()]
     since = last["hour_start"] - (int(last["gap_hours"]) + 1) * _HOUR
     example = rows[
         (rows["station"] == last["station"])

@@ -104,7 +104,7 @@ class _Stretch:
 
 @lru_cache(maxsize=2)
 def _test_estimates(stretch: _Stretch, method: str) -> Accuracy:
-    days = stretch.panel.hours.astype("M8[D]").tolist()
+    days = stretch.panel.times.astype("M8[D]").tolist()
     log.info("Testing the estimates on %s to %s", days[0], days[-1])
     scores = evaluate(stretch.panel, dict.fromkeys([method, "linear"]))
     return Accuracy(days[0], days[-1], str(method), scores)

@@ -10,8 +10,8 @@ from aqdr_tasks.core.panel import Floats, Mask
 from aqdr_tasks.hongkong.stations import EPD_STATIONS, POLLUTANTS
 from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.columns import BY_STATION, Labels, by_hour, name_subsets, tabulate
-from aqdr_tasks.products.means import running_mean
 from aqdr_tasks.products.schemas import AQHI
+from aqdr_tasks.statistics.means import running_mean, running_sum
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,7 @@ def aqhi_table(cells: Cells, keep: Mask) -> pa.Table:
     """There are no rows before the index came into use."""
     hours = cells.hours
     shape = (len(hours), len(EPD_STATIONS), len(POLLUTANTS))
-    measured = np.where(cells.in_operation, cells.measured, np.nan).reshape(shape)
-    filled = np.where(cells.in_operation, cells.value, np.nan).reshape(shape)
+    measured, filled = cells.measured.reshape(shape), cells.value.reshape(shape)
     means = running_mean(measured, WINDOW_HOURS, LEAST_SHARE)
     # An estimate of PM2.5 is never above PM10, so it could not change the index.
     is_estimated = np.isnan(means) & np.isin(POLLUTANTS, NEEDED)
@@ -71,6 +70,7 @@ def aqhi_table(cells: Cells, keep: Mask) -> pa.Table:
         index[rows] = np.searchsorted(formula.limits, risk[rows]) + 1
     has_index = ~np.isnan(risk)
 
+    is_unsettled = ~cells.settled.reshape(shape)[..., np.isin(POLLUTANTS, list(_BETAS))]
     grids = {
         **BY_STATION,
         **by_hour(hours),
@@ -79,7 +79,7 @@ def aqhi_table(cells: Cells, keep: Mask) -> pa.Table:
         "uses_estimates": has_index & is_estimated.any(axis=2),
         "added_risk_pct": risk,
         "reason": Labels(np.where(has_index, -1, _lacking(mean_of)), _REASONS),
-        "settled": cells.settled[:, None],
+        "settled": running_sum(is_unsettled.sum(axis=2), WINDOW_HOURS) == 0,
     }
     in_use = hours[:, None] >= FORMULAS[0].since
     return tabulate(AQHI, keep.reshape(shape).any(axis=2) & in_use, grids)

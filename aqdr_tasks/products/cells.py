@@ -1,12 +1,12 @@
 """What is known of each monitor-hour: the input of every published table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.core.filled import Estimates
+from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Floats, Mask
 
 
@@ -24,22 +24,25 @@ class Cause(IntEnum):
 class Cells:
     """Arrays of hours × `stations.POLLUTANT_SERIES`: 18 stations, each with its 6 pollutants."""
 
-    start: np.datetime64  # the first hour
+    filled: Filled
     in_operation: Mask  # only these cells are published
-    reported: Floats  # EPD's number, even if rejected
-    measured: Floats  # the accepted measurement
     validated: Mask  # only a measurement can be
     causes: NDArray[np.int8]  # of `Cause`, where there is no measurement
-    flags: NDArray[np.uint16]  # of `Flag`
-    gap_hours: NDArray[np.int32]  # 0 where measured
-    unfilled: NDArray[np.int8]  # of `Unfilled`; 0 where measured or estimated
-    estimates: Estimates
-    settled: Mask  # per hour
+    settled: Mask
+
+    def part(self, rows: slice) -> "Cells":
+        masks = (getattr(self, field.name)[rows] for field in fields(self)[1:])
+        return Cells(self.filled.part(rows, len(self.filled.panel.series)), *masks)
 
     @property
     def hours(self) -> NDArray[np.datetime64]:
-        return self.start + np.arange(len(self.measured)).astype("m8[h]")
+        return self.filled.panel.times.astype("M8[h]")
+
+    @property
+    def measured(self) -> Floats:
+        return self.filled.measured
 
     @property
     def value(self) -> Floats:
-        return np.where(np.isnan(self.measured), self.estimates.value, self.measured)
+        """The measurement, else the estimate."""
+        return np.where(self.in_operation, self.filled.value, np.nan)

@@ -15,7 +15,15 @@ OPENAIR_WEATHER = {
 }
 
 _KEYS = ["date", "site"]
-_DAILY_ESTIMATES = ["mean_filled", "max_8h_filled", "hours_imputed"]
+_DAILY_ESTIMATES = [
+    "mean_filled",
+    "max_8h_filled",
+    "hours_imputed",
+    "mean_lower",
+    "mean_upper",
+    "max_8h_lower",
+    "max_8h_upper",
+]
 
 
 def to_frame(rows: pa.Table) -> pd.DataFrame:

@@ -15,24 +15,25 @@ _REASONS = [cause.name.lower() + sequel for cause in Cause for sequel in _SEQUEL
 
 
 def hourly_table(cells: Cells, keep: Mask) -> pa.Table:
-    value, estimates = cells.value, cells.estimates
+    filled = cells.filled
+    value, estimates = filled.value, filled.estimates
     is_gap, is_missing = np.isnan(cells.measured), np.isnan(value)
     is_imputed = is_gap & ~is_missing
-    unfilled = np.where(cells.unfilled, cells.unfilled, Unfilled.NO_SUPPORT.value)
+    unfilled = np.where(filled.unfilled, filled.unfilled, Unfilled.NO_SUPPORT.value)
     reason = cells.causes * len(_SEQUELS) + unfilled * is_missing
     grids = {
         **BY_SERIES,
         **by_hour(cells.hours),
         "value": value,
-        "status": Labels(is_gap.astype(np.int8) + is_missing, STATUSES),
-        "reported": cells.reported,
+        "status": Labels(filled.status, STATUSES),
+        "reported": filled.reported,
         "reason": Labels(np.where(is_gap, reason, -1), _REASONS),
-        "flags": Labels(*name_flags(cells.flags)),
+        "flags": Labels(*name_flags(filled.flags)),
         "lower": np.where(is_imputed, estimates.lower, np.nan),
         "upper": np.where(is_imputed, estimates.upper, np.nan),
         "method": Labels(np.where(is_imputed, estimates.method, -1), estimates.method_names),
-        "gap_hours": np.where(is_gap, cells.gap_hours, -1),
+        "gap_hours": np.where(is_gap, filled.gap_steps, -1),
         "validated": cells.validated,
-        "settled": cells.settled[:, None],
+        "settled": cells.settled,
     }
     return tabulate(HOURLY, keep, grids)

@@ -39,7 +39,7 @@ HOURLY = pa.schema(
         _optional(
             "gap_hours",
             _COUNT,
-            "Length of the hour's gap, from 31 days back to the end of the next day",
+            "The gap's length, or at least 720 if over 30 days. Until settled, its length so far",
         ),
         _field(
             "validated", _YES_NO, "A measurement from EPD's validated archive, not from the feed"
@@ -48,6 +48,13 @@ HOURLY = pa.schema(
     ]
 )
 
+WEATHER_SUPPORT = {
+    "temperature": "the temperature",
+    "pressure": "the pressure",
+    "humidity": "the humidity",
+    "wind": "the wind's components and direction",
+    "wind_speed": "its speed",
+}
 WEATHER = pa.schema(
     [
         _STATION,
@@ -67,6 +74,14 @@ WEATHER = pa.schema(
             _NUMBER,
             "Where the mean wind comes from, in degrees clockwise from north; null when calm",
         ),
+        *(
+            field
+            for name, what in WEATHER_SUPPORT.items()
+            for field in (
+                _optional(f"{name}_stations", _COUNT, f"HKO stations behind {what}"),
+                _optional(f"{name}_nearest_km", _NUMBER, "The distance to the nearest of them"),
+            )
+        ),
     ]
 )
 
@@ -84,6 +99,10 @@ DAILY = pa.schema(
         _field("capture", _NUMBER, "`hours_measured` divided by 24"),
         _field("validated", _YES_NO, "The day has measurements, and all are validated"),
         _SETTLED,
+        _optional("mean_lower", _NUMBER, "µg/m³: lower end of the 90% interval of `mean_filled`"),
+        _optional("mean_upper", _NUMBER, "µg/m³: its upper end"),
+        _optional("max_8h_lower", _NUMBER, "µg/m³: lower end of that of `max_8h_filled`"),
+        _optional("max_8h_upper", _NUMBER, "µg/m³: its upper end"),
     ]
 )
 
@@ -100,4 +119,16 @@ AQHI = pa.schema(
     ]
 )
 
-SCHEMAS = {"hourly": HOURLY, "weather": WEATHER, "daily": DAILY, "aqhi": AQHI}
+STATIONS = pa.schema(
+    [
+        _STATION,
+        _field("name_zh", _TEXT, "Its name in traditional Chinese"),
+        _field("type", _TEXT, "`general` or `roadside`"),
+        _field("lat", _NUMBER, "Latitude, WGS84"),
+        _field("lon", _NUMBER, "Longitude, WGS84"),
+        _field("pollutants", _TEXT, "Those that it measures, joined by commas"),
+        _optional("opened", pa.date32(), "Its first day, for the stations opened since 2016"),
+    ]
+)
+
+SCHEMAS = {"hourly": HOURLY, "weather": WEATHER, "daily": DAILY, "aqhi": AQHI, "stations": STATIONS}

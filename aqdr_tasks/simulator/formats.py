@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aqdr_tasks.core.panel import Floats
+from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.hongkong.clock import moment_of
-from aqdr_tasks.hongkong.documents import SIMULATED_MARK
 from aqdr_tasks.hongkong.stations import EPD_STATIONS, HKO_STATIONS, POLLUTANTS
 
 Texts = NDArray[np.object_]

@@ -12,8 +12,8 @@ from urllib.parse import quote
 
 import numpy as np
 
+from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.hongkong.clock import DAY, MONTH, day_of, month_of
-from aqdr_tasks.hongkong.documents import SIMULATED_MARK
 from aqdr_tasks.hongkong.feeds import EPD, FEEDS, Feed
 from aqdr_tasks.simulator.monitoring import Network, Times
 

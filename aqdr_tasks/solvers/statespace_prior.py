@@ -10,8 +10,10 @@ from aqdr_tasks.solvers.interpolation import linear
 from aqdr_tasks.solvers.problem import Floats, Indices, Mask
 from aqdr_tasks.solvers.statespace import LAGS, Autoregression, lagged
 
-NEAR_HOURS = 3  # within this of a measurement, a straight line is a fair first guess
-RIDGE_HOURS = 100
+NEAR_STEPS = 3  # within this of a measurement, a straight line is a fair first guess
+RIDGE_STEPS = 100
+LONG_STEPS = 24  # a gap this long gets a regression of its own
+MEMORY = 0.8  # a usual correlation between successive residuals
 NOISE_FLOOR = 0.005  # of a series' variance; keeps duplicated columns solvable
 # The priors on offer. With fewer rows than LEAST_ROWS, choosing did worse than not choosing.
 PRIOR_HOURS = (30, 300, 2000)
@@ -23,31 +25,48 @@ LEAST_ROWS = 72
 def first_guess(values: Floats) -> tuple[Floats, Floats]:
     """A complete matrix for EM to start from, and the scatter that its `lagged` rows lack.
 
-    Short gaps get a straight line, and long ones a regression on the other series. From a flat
-    start, EM would take dozens of steps to learn a monitor that is blank for most of the record.
+    Long gaps get a regression on the other series. Short ones get a straight line, bent as that
+    regression bends. From a flat start, EM would take dozens of steps to learn a monitor that is
+    blank for most of the record, and would keep some of its first bias for good.
     """
     missing = np.isnan(values)
     far = missing.copy()
-    for step in range(1, NEAR_HOURS + 1):
+    for step in range(1, NEAR_STEPS + 1):
         far[step:] &= missing[:-step]
         far[:-step] &= missing[step:]
-    start = np.nan_to_num(linear(values).estimate)
-    flat = np.where(far, 0, start)
-    gram = flat.T @ flat
-    ridge = RIDGE_HOURS * np.eye(len(gram))
-    scatter = np.zeros(((LAGS + 1) * len(gram),) * 2)
-    for column in np.flatnonzero(far.any(axis=0) & ~missing.all(axis=0)):
-        rows = far[:, column]
-        blank = flat[rows]
-        known = gram - blank.T @ blank
-        target = known[column].copy()
-        known[column] = known[:, column] = target[column] = 0
-        fitted = flat @ np.linalg.solve(known + ridge, target)
-        start[rows, column] = fitted[rows]
-        residuals = lagged((flat[:, column] - fitted)[~rows, None])
-        own = slice(column, None, len(gram))
-        scatter[own, own] = residuals.T @ residuals * len(blank) / max(len(residuals), 1)
-    return start, scatter
+    far &= ~missing.all(axis=0)
+    start = np.where(far, 0, np.nan_to_num(linear(values).estimate))
+    for _ in range(2):  # the second round learns from the first one's guesses
+        start, scatter = _regress_long_gaps(start, far)
+
+    precision = np.linalg.inv(start.T @ start + RIDGE_STEPS * np.eye(start.shape[1]))
+    fitted = start - start @ (precision / precision.diagonal())
+    is_near = missing & ~far
+    bend = np.nan_to_num(fitted - linear(np.where(is_near, np.nan, fitted)).estimate)
+    return start + bend * is_near, scatter
+
+
+def _regress_long_gaps(guess: Floats, far: Mask) -> tuple[Floats, Floats]:
+    count, better = guess.shape[1], guess.copy()
+    gram = guess.T @ guess + RIDGE_STEPS * np.eye(count)
+    scatter = np.zeros(((LAGS + 1) * count,) * 2)
+    for column in np.flatnonzero(far.any(axis=0)):
+        rows = np.flatnonzero(far[:, column])
+        precision = np.linalg.inv(gram - (blank := guess[rows]).T @ blank)
+        runs = np.split(rows, 1 + np.flatnonzero(np.diff(rows) > 1))
+        short = np.concatenate([rows[:0], *(run for run in runs if len(run) < LONG_STEPS)])
+        squares = 0.0
+        for run in (run for run in (*runs, short) if len(run) >= LONG_STEPS or run is short):
+            # Series that are out at the same time, as a station's are, can tell nothing.
+            is_out = 2 * far[run].sum(axis=0) >= max(len(run), 1)
+            is_out[column] = True
+            own = np.count_nonzero(is_out[:column])
+            covariances = np.linalg.inv(precision[np.ix_(is_out, is_out)])[own]
+            better[run, column] = guess[run] @ (-(covariances @ precision[is_out]) * ~is_out)
+            squares += len(run) * covariances[own] / (len(guess) - len(rows))
+        lags = np.arange(LAGS + 1)
+        scatter[column::count, column::count] = squares * MEMORY ** np.abs(lags - lags[:, None])
+    return better, scatter
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The published tables: `published/<table>/month=YYYY-MM/data.parquet`, and nothing else."""
+"""The published tables: `published/<table>/month=YYYY-MM/data.parquet`, and `stations`."""
 
 import json
 import re
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from aqdr_tasks.core.errors import DamagedError
 from aqdr_tasks.core.version import CODE_VERSION, FORMAT_VERSION
 from aqdr_tasks.store import parquet
-from aqdr_tasks.store.blobs import Blobs, ConflictError
+from aqdr_tasks.store.blobs import Blobs, ConflictError, update
 
 TABLES = ("hourly", "weather", "daily", "aqhi")
 
@@ -89,6 +89,10 @@ class Published:
         if expected != (old.version if old else None):
             raise ConflictError(self._blobs.locate(key))
         return expected if old and old.body == body else self._blobs.swap(key, body, expected)
+
+    def write_stations(self, rows: pa.Table) -> None:
+        """The one table that is not by month."""
+        update(self._blobs, "published/stations/data.parquet", lambda _: parquet.encode(rows))
 
     def _versions(self, folder: str) -> dict[str, dict[str, str]]:
         versions: dict[str, dict[str, str]] = defaultdict(dict)

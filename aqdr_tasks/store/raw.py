@@ -17,8 +17,9 @@ from functools import partial
 import numpy as np
 
 from aqdr_tasks.core.errors import ZIP_DAMAGE
+from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.hongkong.clock import day_of, moment_of
-from aqdr_tasks.hongkong.documents import SIMULATED_MARK, Document, Source
+from aqdr_tasks.hongkong.documents import Document, Source
 from aqdr_tasks.store.blobs import Blobs, update
 
 log = logging.getLogger(__name__)

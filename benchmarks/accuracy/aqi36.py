@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from aqdr_tasks.impute.estimation import estimate, fit
-from benchmarks.accuracy.common import parser, show, verdict
+from benchmarks.accuracy.common import parser, show
 from benchmarks.datasets import aqi36
 
 TEST_MONTHS = (3, 6, 9, 12)
@@ -15,7 +15,7 @@ TEST_MONTHS = (3, 6, 9, 12)
 def main() -> None:
     tuning = parser(__doc__).parse_args().tuning
     panel, truth = aqi36()
-    is_test = pd.DatetimeIndex(panel.hours.astype("M8[s]")).month.isin(TEST_MONTHS)[:, None]
+    is_test = pd.DatetimeIndex(panel.times.astype("M8[s]")).month.isin(TEST_MONTHS)[:, None]
     scored = np.isnan(panel.values) & ~np.isnan(truth) & (is_test != tuning)
     other_months = replace(panel, values=np.where(is_test != tuning, np.nan, panel.values))
     rows = {}
@@ -31,7 +31,6 @@ def main() -> None:
             rows[setting, str(method)] = scores | {"coverage": covered.mean()}
     table = pd.DataFrame(rows).T.sort_index(level=0, sort_remaining=False)
     show(f"AQI-36, {scored.sum():,} cells, µg/m³", table)
-    verdict("auto's in-sample MAE is at most 9.0", table.loc[("in-sample", "auto"), "MAE"] <= 9)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The years that the accuracy benchmarks use, and how they print."""
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from aqdr_tasks.core.panel import Panel
 from aqdr_tasks.impute import masks
 from aqdr_tasks.impute.evaluation import Trial
-from benchmarks.datasets import beijing, hong_kong, period
+from aqdr_tasks.impute.screening import screen
+from benchmarks.datasets import beijing, hong_kong, period, year
 
 SEED = 2027  # never used in tuning
 
@@ -22,9 +24,32 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 def years(tuning: bool) -> dict[str, Panel]:
     cities = (("Hong Kong", hong_kong(), 2017 - tuning), ("Beijing", beijing(), 2016 - tuning))
     return {
-        f"{city} {year}": period(panel, f"{year}-01-01", f"{year + 1}-01-01")
-        for city, panel, year in cities
+        f"{city} {number}": period(panel, f"{number}-01-01", f"{number + 1}-01-01")
+        for city, panel, number in cities
     }
+
+
+# Years that neither trained nor tuned anything. No year of the last six trained it.
+REPORTED = (
+    *(("hong_kong", 2017), ("beijing", 2016), ("mexico_city", 2019)),
+    *(("madrid", 2019), ("london_aurn", 2019), ("london_kdd", 2017)),
+    *(("barcelona", 2019), ("british_columbia", 2018), ("lima", 2018)),
+)
+TUNING = (
+    ("hong_kong", 2016),
+    ("mexico_city", 2018),
+    ("istanbul", 2020),
+    ("beijing", 2015),
+    ("madrid", 2018),
+)
+
+
+def networks(tuning: bool) -> dict[str, Panel]:
+    """The measurements that pass screening, so that no method is scored on a broken monitor."""
+    panels = {
+        f"{name} {number}": year(name, number) for name, number in (TUNING if tuning else REPORTED)
+    }
+    return {name: replace(one, values=screen(one).trusted) for name, one in panels.items()}
 
 
 def standard_trial(panel: Panel, seed: int) -> Trial:
@@ -33,7 +58,7 @@ def standard_trial(panel: Panel, seed: int) -> Trial:
 
 def tidy(panel: Panel) -> pd.DataFrame:
     """The measurements as a user's table."""
-    times = pd.DatetimeIndex(panel.hours.astype("M8[s]"), name="time")
+    times = pd.DatetimeIndex(panel.times.astype("M8[s]"), name="time")
     series = pd.MultiIndex.from_tuples(panel.series, names=["station", "variable"])
     wide = pd.DataFrame(panel.values, times, series)
     return wide.unstack().dropna().rename("value").reset_index()[["time", *series.names, "value"]]

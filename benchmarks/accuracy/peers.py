@@ -25,7 +25,7 @@ def cafe_impute(standard: Floats, panel: Panel, live: bool) -> Floats:
 
 def datafiller(standard: Floats, panel: Panel, live: bool) -> Floats:
     """With the best of ten settings tried on Hong Kong 2016. A live run has no later hours."""
-    frame = pd.DataFrame(standard, pd.DatetimeIndex(panel.hours.astype("M8[s]"), freq="h"))
+    frame = pd.DataFrame(standard, pd.DatetimeIndex(panel.times.astype("M8[s]"), freq="h"))
     frame.columns = frame.columns.map("series {}".format)
     lags = [1, 2] if live else [1, 2, -1, -2]
     imputer = TimeSeriesImputer(lags=lags, regressor=FastRidge(alpha=30), rng=0)

@@ -28,10 +28,10 @@ def main() -> None:
     around = slice(max(gap.start - SHOWN_HOURS, 0), gap.stop + SHOWN_HOURS)
     measured = panel.values[:, column].copy()
     measured[np.isnan(trial.shown.values[:, column])] = np.nan
-    hours, cells = panel.hours[gap], (gap, column)
+    hours, cells = panel.times[gap], (gap, column)
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     axes = figure.subplots()
-    axes.plot(panel.hours[around], measured[around], color=INK, label="Measured")
+    axes.plot(panel.times[around], measured[around], color=INK, label="Measured")
     axes.plot(
         hours, panel.values[cells], "o", color=INK, markersize=3, label="Hidden truth", zorder=4
     )

@@ -50,7 +50,7 @@ def episodes(name: str, panel: Panel) -> Mask:
     variables = np.array([series.variable for series in panel.series])
     if name.startswith("Beijing"):
         eves = np.array(["2015-02-18T18", "2016-02-07T18"], "M8[h]")
-        since = (panel.hours[:, None] - eves).astype(int)
+        since = (panel.times[:, None] - eves).astype(int)
         is_night = ((since >= 0) & (since < 18)).any(axis=1)
         return is_night[:, None] & np.isin(variables, ["PM2.5", "PM10", "SO2"])
     return (panel.values > np.nanquantile(panel.values, 0.98, axis=0)) & (variables == "O3")

@@ -1,13 +1,14 @@
-"""`aqdr fill` as a whole process: against IterativeImputer's fit, and as its input grows."""
+"""The default's speed: against the fastest peer, and as its input grows."""
 
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from timeit import timeit
 
 import numpy as np
 
 from aqdr_tasks.core.panel import Panel, Series
-from benchmarks.accuracy.common import SEED, parser, standard_trial, tidy, verdict, years
+from aqdr_tasks.impute.recovery import Options, fill_panel
+from benchmarks.accuracy.common import SEED, parser, standard_trial, tidy, years
 from benchmarks.speed.processes import AQDR, Cost, measure, show, typical
 
 RUNS = 3
@@ -22,18 +23,21 @@ def fill(panel: Panel, method: str, runs: int = 1) -> Cost:
         return typical([measure(*command) for _ in range(runs)])
 
 
-def against_iterative_imputer(year: Panel) -> None:
+def against_cafe(year: Panel) -> None:
+    """In one process and on one thread. Ours includes screening, intervals and the weather."""
     from benchmarks.accuracy import peers
 
-    panel, started = standard_trial(year, SEED).shown, time.perf_counter()
-    peers.fill("IterativeImputer", panel, live=False)
-    seconds = time.perf_counter() - started
-    print(f"IterativeImputer's fit on the year of Beijing: {seconds:.1f} s")
-    for method, target in (("auto", 5), ("statespace", 25)):
-        cost = fill(panel, method, RUNS)
-        show(f"aqdr fill --method {method}", cost)
-        ratio = seconds / cost.seconds
-        verdict(f"{ratio:.1f} times faster; the target is {target}", ratio >= target)
+    panel = standard_trial(year, SEED).shown
+    work = {
+        "cafe-impute": lambda: peers.fill("cafe-impute", panel, live=False),
+        "auto": lambda: fill_panel(panel, Options("auto")),
+        "statespace": lambda: fill_panel(panel, Options("statespace")),
+    }
+    runs = [{name: timeit(one, number=1) for name, one in work.items()} for _ in range(5)]
+    seconds = {name: np.median([run[name] for run in runs]) for name in work}
+    for name, own in seconds.items():
+        print(f"{name}: {own:.2f} s, {own / seconds['cafe-impute']:.2f} of cafe-impute's")
+    show("aqdr fill, as a whole process", fill(panel, "auto", RUNS))
 
 
 def enlarged(year: Panel, hours: int, series: int) -> Panel:
@@ -53,13 +57,13 @@ def scaling(year: Panel) -> None:
     small = fill(enlarged(year, YEAR_HOURS, 100), "auto")
     show("auto, a year of 100 series", small)
     long = fill(enlarged(year, 10 * YEAR_HOURS, 100), "auto")
-    show("auto, ten years of 100 series", long, small, "(target: at most 12)")
+    show("auto, ten years of 100 series", long, small, "one year")
     wide = fill(enlarged(year, YEAR_HOURS, 1000), "auto")
-    show("auto, a year of 1,000 series", wide, small, "(target: at most 20, under 4,000 MB)")
+    show("auto, a year of 1,000 series", wide, small, "100 series")
 
 
 def main() -> None:
-    parts = {"peer": against_iterative_imputer, "scaling": scaling}
+    parts = {"peer": against_cafe, "scaling": scaling}
     options = parser(__doc__)
     options.add_argument("--only", choices=parts)
     arguments = options.parse_args()

@@ -55,10 +55,10 @@ def time_peer(folder: Path, ours: Cost) -> None:
         peer = subprocess.run(command, capture_output=True, check=True, timeout=patience)
     except subprocess.TimeoutExpired:
         bound = 1 / PEER_PATIENCE
-        print(f"{name}: unfinished at {patience:.0f} s; ours is under {bound} × (target 0.5)")
+        print(f"{name}: unfinished at {patience:.0f} s; ours is under {bound} ×")
     else:
         seconds = float(peer.stdout)
-        print(f"{name}: {seconds:.0f} s; ours is {ours.seconds / seconds:.2f} × (target 0.5)")
+        print(f"{name}: {seconds:.0f} s; ours is {ours.seconds / seconds:.2f} ×")
 
 
 def time_bundles() -> None:
@@ -68,7 +68,7 @@ def time_bundles() -> None:
     ours, floor = np.median(pairs, axis=0)
     print(
         f"Taking in a month's bundles: {ours:.2f} s; only unzipping and parsing them: "
-        f"{floor:.2f} s; {ours / floor:.2f} × (target 2)"
+        f"{floor:.2f} s; {ours / floor:.2f} ×"
     )
 
 

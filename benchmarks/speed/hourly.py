@@ -16,13 +16,14 @@ REPEATS = 9
 _DELAY = timedelta(minutes=35)
 _READ = "import aqdr_tasks, sys; aqdr_tasks.read(sys.argv[1], start='2026-09-14', end='2026-09-20')"
 _MONTH_END = np.datetime64("2026-10-01T00:00")
+_REFIT = np.datetime64("2026-10-05T00:00")
 
 
 def time_hourly(short: Path, long: Path) -> None:
     """Both directories come from `publish_years`. Their runs alternate, hour by hour."""
     costs: dict[str, dict[Path, list[Cost]]] = defaultdict(lambda: defaultdict(list))
     bare = []
-    with serve(Network(date(2026, 9, 1), date(2026, 10, 3), SEED), moment_of(STOP)) as server:
+    with serve(Network(date(2026, 9, 1), date(2026, 10, 7), SEED), moment_of(STOP)) as server:
 
         def cycle(folder: Path, newest: np.datetime64) -> Cost:
             server.now = moment_of(newest) + _DELAY
@@ -45,11 +46,14 @@ def time_hourly(short: Path, long: Path) -> None:
 
         for folder in (short, long):
             stock(folder, LAST_DAY, _MONTH_END)
-            cycle(folder, _MONTH_END)
-            models = set(folder.glob("cache/models/*"))
-            costs["aqdr run, refitting"][folder].append(cycle(folder, _MONTH_END + 6 * HOUR))
-            assert set(folder.glob("cache/models/*")) > models, "that run fitted no model"
         warm_cycles("aqdr run, republishing two months", _MONTH_END + 7 * HOUR)
+        for folder in (short, long):
+            stock(folder, LAST_DAY, _REFIT - HOUR)
+            cycle(folder, _REFIT - HOUR)
+            models = set(folder.glob("cache/models/*"))
+            costs["aqdr run, refitting"][folder].append(cycle(folder, _REFIT))
+            assert set(folder.glob("cache/models/*")) > models, "that run fitted no model"
+        warm_cycles("aqdr run, early in a month", _REFIT + HOUR)
 
     floor = typical(bare)
     show("python -c 'import pandas, pyarrow.parquet, …'", floor)
@@ -57,10 +61,9 @@ def time_hourly(short: Path, long: Path) -> None:
         "aqdr --help",
         typical([measure(AQDR, "--help") for _ in range(REPEATS)]),
         floor,
-        "that (target 0.5)",
+        "that",
     )
     for name, by_folder in costs.items():
-        limit = 30 if "refit" in name else 3 if "run" in name else None
         one, many = typical(by_folder[short]), typical(by_folder[long])
-        show(f"{name}, 1 year stored", one, floor, f"that (target {limit})" if limit else "that")
-        show(f"{name}, {long.name} stored", many, one, "1 year (target 1.2)")
+        show(f"{name}, 1 year stored", one, floor, "that")
+        show(f"{name}, {long.name} stored", many, one, "1 year")

@@ -139,3 +139,14 @@ def test_an_export_comes_back_with_its_estimates_still_estimates(aqdr, tidy, sha
     assert aqdr("import", "filled.csv", "--data-dir", "second", "--method", "linear")[0] == 0
     assert "imputed" in Path("export.csv").read_text()
     pd.testing.assert_frame_equal(measured("second"), measured("data"))
+
+
+def test_a_model_is_saved_and_applied(aqdr, week):
+    assert aqdr("fill", week, "-o", "a.csv", "--save-model", "week.model")[0] == 0
+    assert aqdr("fill", week, "-o", "b.csv", "--model", "week.model")[0] == 0
+    assert Path("a.csv").read_bytes() == Path("b.csv").read_bytes()
+    assert aqdr("fill", week, "-o", "c.csv", "--model", "week.model", "--max-gap", "0.5")[0] == 0
+    assert "imputed" not in Path("c.csv").read_text()
+    code, _, errors = aqdr("fill", week, "-o", "d.csv", "--model", "a.csv")
+    assert (code, "a.csv is not a usable model" in errors) == (2, True)
+    assert aqdr("fill", week, "-o", "e.csv", "--save-model", "e.csv")[0] == 2

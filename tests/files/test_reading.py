@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.files import size_limits
 from aqdr_tasks.files.delimited import read_rows
+from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.reading import read_file, read_table
-from aqdr_tasks.files.records import Hints, read_records
+from aqdr_tasks.files.records import read_records
 
 CLEAN = """time,station,NO2,CO
 2024-01-13 01:00,沙田,12.5,1350.5
@@ -80,7 +81,7 @@ def test_every_way_of_saving_gives_the_same_records(form):
     np.testing.assert_array_equal(records.values, VALUES)
     assert records.series == (("沙田", "NO2"), ("沙田", "CO"))
     assert records.times.start == np.datetime64("2024-01-13T01")
-    assert records.times.hour.tolist() == [0, 1, 2]
+    assert records.times.index.tolist() == [0, 1, 2]
 
 
 def test_a_sheet_can_hold_hour_24():
@@ -92,7 +93,7 @@ def test_a_sheet_can_hold_hour_24():
             sheet.write_row(row, 0, ["2024-01-13", None, 5])
             sheet.write(row, 1, hour / 24, book.add_format({"num_format": style}))
     times = records_of(file.getvalue()).times
-    assert (times.start, times.hour.tolist()) == (np.datetime64("2024-01-13T23"), [0, 1])
+    assert (times.start, times.index.tolist()) == (np.datetime64("2024-01-13T23"), [0, 1])
 
 
 def test_utf8_is_never_taken_for_another_encoding():

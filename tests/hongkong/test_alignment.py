@@ -38,7 +38,8 @@ def test_weather_is_the_inverse_square_mean_of_the_low_sites_that_reported():
     weather = np.full((2, len(WEATHER_SERIES)), np.nan)
     weather[0, [column("KP"), column("SHA"), column("VP1")]] = 30, 20, -5
     weather[1, column("VP1")] = 10  # only the Peak
-    aligned = weather_at_epd_stations(weather)
+    found = weather_at_epd_stations(weather)
+    aligned = found.values
 
     here = EPD_STATIONS[0]
     weights = [
@@ -47,5 +48,7 @@ def test_weather_is_the_inverse_square_mean_of_the_low_sites_that_reported():
         if site.code in ("KP", "SHA")
     ]
     assert aligned[0, 0, 0] == pytest.approx(np.average([30, 20], weights=weights), abs=0.005)
+    assert found.sites[:, 0, 0].tolist() == [2, 0]
+    assert found.nearest_km[0, 0, 0] == pytest.approx(111.2 / np.sqrt(max(weights)), rel=0.01)
     assert np.isnan(aligned[1]).all()
     assert np.isnan(aligned[0, :, 1:]).all()

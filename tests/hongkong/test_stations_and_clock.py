@@ -69,6 +69,6 @@ def test_a_file_name_goes_before_the_query():
 
 def test_a_bad_setting_is_named(monkeypatch):
     monkeypatch.setenv("AQDR_METHOD", "magic")
-    with pytest.raises(InputError, match=r"AQDR_METHOD is 'magic'.*'auto'"):
+    with pytest.raises(InputError, match=r"AQDR_METHOD is 'magic'.*auto"):
         load_settings()
     assert load_settings(method="svt").method == "svt"

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from aqdr_tasks import solvers
 from aqdr_tasks.core.panel import Panel, Series
 from aqdr_tasks.core.runs import distance_to_nearest
+from aqdr_tasks.impute import masks
 from aqdr_tasks.impute.autoregression import groups
 from aqdr_tasks.impute.estimation import estimate
 from aqdr_tasks.impute.methods import METHOD_NAMES
@@ -162,21 +163,33 @@ def test_a_week_that_does_not_converge_costs_only_that_week(network, monkeypatch
 
 def test_the_method_says_what_was_used(network):
     panel = without(network(days=2), np.s_[10], np.s_[20, 0])
-    assert methods_at(estimate(panel, "auto"), np.s_[20, 0]) == {"statespace"}  # no blend yet
+    assert methods_at(estimate(panel, "auto"), np.s_[20, 0]) == {"statespace"}  # too short
     by_svt = estimate(panel, "svt")
     assert methods_at(by_svt, np.s_[20, 0]) == {"svt"}
     assert methods_at(by_svt, np.s_[10]) == {"linear"}  # SVT knows nothing of a blank hour
 
 
-def test_the_blend_learns_what_a_linear_model_cannot(network):
-    truth = network(days=60, variables=("NO2", "O3"))
-    truth.values[:, 1::2] = 5 + 2 * np.abs(truth.values[:, ::2] - 42)
-    panel = holed(truth)
-    gaps = np.isnan(panel.values)
-    blended, plain = (estimate(panel, method) for method in ("auto", "statespace"))
-    assert methods_at(blended, gaps) == {"auto"}
-    errors = [np.std((found.value - truth.values)[gaps]) for found in (blended, plain)]
-    assert errors[0] < 0.9 * errors[1]
+@pytest.mark.parametrize("fault", ["drift", "none"])
+def test_a_long_outage_is_filled_from_the_neighbours_and_from_its_ends(network, fault):
+    truth = network(days=120, stations=6)
+    if fault == "drift":
+        truth.values[:, 0] += np.linspace(0, 60, len(truth.values))
+    gap = np.s_[2000:2500, 0]
+    found = estimate(without(truth, gap), "auto")
+    assert methods_at(found, gap) == {"auto"}
+    assert np.mean(found.value[gap] - truth.values[gap]) == pytest.approx(0, abs=3)
+    assert np.corrcoef(found.value[gap], truth.values[gap])[0, 1] > 0.8
+    assert ((found.lower < truth.values) & (truth.values < found.upper))[gap].mean() > 0.8
+
+
+def test_the_correction_does_no_harm_to_a_table_that_is_not_air_quality(network):
+    truth = network(days=60, variables=("price", "load"), seed=3)
+    truth = replace(truth, values=np.log(truth.values) - 3.7)  # Gaussian, and signed
+    panel = without(truth, masks.validation_gaps(truth, 0.15, np.random.default_rng(0)))
+    auto, plain = (
+        np.nanstd(estimate(panel, m).value - truth.values) for m in ("auto", "statespace")
+    )
+    assert auto < 1.02 * plain
 
 
 @pytest.mark.parametrize("method", ["statespace", "auto"])

@@ -7,7 +7,7 @@ from aqdr_tasks import solvers
 from aqdr_tasks.core.filled import Estimates
 from aqdr_tasks.core.panel import Panel, Series
 from aqdr_tasks.impute import masks
-from aqdr_tasks.impute.evaluation import KINDS, Trial, evaluate, score
+from aqdr_tasks.impute.evaluation import Trial, evaluate, score
 from aqdr_tasks.impute.methods import METHOD_NAMES
 
 
@@ -34,10 +34,12 @@ def test_scores_match_a_worked_example():
     )
 
 
-def test_the_standard_test_hides_three_percent_four_ways(network):
-    kinds = masks.standard_gaps(network(days=200), np.random.default_rng(0))
+def test_the_standard_test_hides_its_shares_in_five_ways(network):
+    kinds = masks.standard_gaps(network(days=900), np.random.default_rng(0))
     assert sum(kinds.values()).max() == 1
-    assert [hidden.mean() for hidden in kinds.values()] == pytest.approx([0.03] * 4, abs=0.002)
+    assert [hidden.mean() for hidden in kinds.values()] == pytest.approx(
+        [0.03] * 4 + [0.08], abs=0.008
+    )
     assert np.isin(kinds["station"].reshape(-1, 4, 3).sum(axis=2), (0, 3)).mean() > 0.99
 
 
@@ -54,7 +56,7 @@ def test_statespace_beats_the_papers_with_honest_intervals(network):
     panel = replace(panel, values=np.where(lost, np.nan, panel.values))
     table = evaluate(panel, ["linear", "svt", "statespace"]).query("variable == 'all'")
     errors = table.pivot(index="kind", columns="method", values="scaled_rmse")
-    assert set(errors.index) == set(KINDS)
+    assert set(errors.index) == {*(k.name for k in masks.STANDARD_GAPS), "newest", "own outages"}
     assert (errors.idxmin(axis=1) == "statespace").all()
     assert table.groupby("method")["coverage"].mean().between(0.85, 0.95).all()
 

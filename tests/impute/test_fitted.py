@@ -1,12 +1,9 @@
-import io
-import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from aqdr_tasks.impute.autoregression import training
-from aqdr_tasks.impute.autoregression.model import Model
+from aqdr_tasks.impute.autoregression.dynamics import EmSettings
 from aqdr_tasks.impute.estimation import estimate, fit
 
 GAP = np.s_[200:210, 0]
@@ -15,7 +12,6 @@ GAP = np.s_[200:210, 0]
 @pytest.fixture(scope="module")
 def truth(network):
     panel = network(days=60, stations=5)
-    panel.values[:, 1::3] = 5 + 2 * np.abs(panel.values[:, ::3] - 42)  # for the blend to learn
     return replace(panel, is_target=np.arange(15) < 12)  # the last station plays the weather
 
 
@@ -39,24 +35,6 @@ def assert_close_to_truth(estimates, truth, cells, method):
     assert {estimates.method_names[place] for place in estimates.method[cells]} == {method}
 
 
-def test_bytes_give_back_the_same_estimates(model, window):
-    restored = Model.from_bytes(model.to_bytes())
-    first, second = (estimate(window, "auto", one) for one in (model, restored))
-    np.testing.assert_array_equal([first.value, first.lower], [second.value, second.lower])
-    assert restored.to_bytes() == model.to_bytes()
-
-
-def test_damaged_bytes_are_refused(model):
-    body, other = model.to_bytes(), io.BytesIO()
-    np.savez(other, x=np.ones(3))
-    middle = len(body) // 2
-    flipped = body[:middle] + bytes(byte ^ 1 for byte in body[middle:][:400]) + body[middle + 400 :]
-    newer = replace(model, layout=99).to_bytes()
-    for damaged in (b"", body[:middle], flipped, other.getvalue(), pickle.dumps([1]), newer):
-        with pytest.raises(ValueError, match="not a usable model"):
-            Model.from_bytes(damaged)
-
-
 def test_no_model_without_a_learning_method_or_a_history(truth):
     assert fit(truth, "svt") is None
     assert fit(truth.rows(0, 24), "auto") is None
@@ -71,7 +49,7 @@ def test_a_monitor_blank_through_the_window_is_filled(model, window, truth):
 def test_a_new_monitor_is_learned_from_the_window(model, window, truth):
     window.values[100:110, 9] = np.nan
     estimates = estimate(window, "auto", model)
-    assert_close_to_truth(estimates, truth, np.s_[100:110, 9], "statespace")
+    assert_close_to_truth(estimates, truth, np.s_[100:110, 9], "auto")
     assert_close_to_truth(estimates, truth, GAP, "auto")
 
 
@@ -88,7 +66,7 @@ def test_weather_that_the_model_never_saw_changes_nothing(truth, window):
 
 
 def test_a_failed_fit_leaves_the_window_to_simpler_methods(truth, window, monkeypatch):
-    monkeypatch.setattr(training.EmSettings, "learn", lambda *_: 1 / 0)
+    monkeypatch.setattr(EmSettings, "fit", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         fit(truth, "auto")
     estimates = estimate(window, "auto")

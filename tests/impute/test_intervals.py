@@ -12,7 +12,7 @@ def test_coverage_holds_in_each_kind_and_at_each_size_of_error():
     kind, clue = rng.integers(2, size=count), rng.uniform(-1, 1, count)
     truth = np.exp(clue) * np.where(kind, 3 * rng.exponential(size=count), rng.normal(size=count))
     zeros, covariates = np.zeros(count), clue[:, None]
-    draft = Prediction(kind, kind, zeros, zeros + 1, kind, covariates, covariates)
+    draft = Prediction(kind, kind, zeros, zeros + 1, kind, covariates)
     taught = np.arange(count) % 2 == 0
     lower, _, upper = Calibration.fit(draft[taught], truth[taught]).band(draft)
     for cells in (kind == 0, kind == 1, clue < -0.5, clue > 0.5):

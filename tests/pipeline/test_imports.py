@@ -157,7 +157,8 @@ def test_three_real_years_have_no_estimate_outside_the_limits(aqdr, take_in, rea
     lives = source.groupby(["station", "variable"]).time.agg(["min", "max"])
     assert (rows.groupby(monitors).hour_end.agg(["min", "max"]).values == lives.values).all()
     last = rows.hour_end.where(rows.status == "measured").groupby([rows.station, rows.pollutant])
-    assert (rows.hour_end - last.ffill())[rows.status == "imputed"].max() <= pd.Timedelta(days=30)
+    nearest = np.fmin(rows.hour_end - last.ffill(), last.bfill() - rows.hour_end)
+    assert nearest[rows.status == "imputed"].max() == pd.Timedelta(days=30)
 
 
 def table_of(*cells, heading="value"):

@@ -9,7 +9,9 @@ import pytest
 
 from aqdr_tasks.config.settings import Settings, load_settings
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.filled import Estimates
+from aqdr_tasks.core.filled import Estimates, Filled
+from aqdr_tasks.core.panel import Panel
+from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES
 from aqdr_tasks.impute.evaluation import evaluate
 from aqdr_tasks.pipeline import report
 from aqdr_tasks.pipeline.publish.history import stored_panel
@@ -141,8 +143,9 @@ def test_a_whole_network_s_year_stays_under_10_mb(tmp_path):
         measured, estimated = np.where(is_gap, np.nan, numbers), np.where(is_gap, numbers, np.nan)
         yes, zeros = np.ones(shape, bool), np.zeros(shape, np.int8)
         estimates = Estimates(estimated, estimated / 2, estimated * 2, zeros, ("linear",))
+        panel = Panel.of(start, POLLUTANT_SERIES, measured)
         cells = Cells(
-            start, yes, measured, measured, yes, zeros, zeros, is_gap, zeros, estimates, yes[:, 0]
+            Filled(panel, measured, zeros, estimates, is_gap, zeros), yes, yes, zeros, yes
         )
         rows = pollutant_tables(cells, month, 0.75)["hourly"]
         published.write("hourly", month, rows, {"settings": settings.row_settings}, None)

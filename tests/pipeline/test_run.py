@@ -246,7 +246,7 @@ def test_a_solver_that_fails_holds_nothing_back(aqdr, cycle, monkeypatch):
 
     document = epd_day(NOON, {("Central", NOON - HOUR): "-"})
     with monkeypatch.context() as patch:
-        patch.setattr(method, "train", diverge)
+        patch.setattr(method.GroupModel, "fit", diverge)
         assert cycle(document).code == 0
     assert published(load_settings()).method.dropna().tolist() == ["linear"]
     assert alerts(aqdr, NOON + HOUR) == [("solver", "store")]

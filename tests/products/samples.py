@@ -1,7 +1,5 @@
 """Made-up cells and stores for the tests of what analysts read."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +7,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aqdr_tasks.config.settings import Settings
-from aqdr_tasks.core.filled import Estimates
+from aqdr_tasks.core.filled import Estimates, Filled
+from aqdr_tasks.core.panel import Panel
 from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES
 from aqdr_tasks.pipeline.ingest.imports import import_files
 from aqdr_tasks.products.cells import Cells
@@ -40,23 +39,27 @@ def tables_of(measured, estimated=None, month="2024-03", threshold=0.75, **field
 
     values, estimates = grid(measured), grid(estimated or {})
     method = np.where(np.isnan(estimates), -1, 1).astype(np.int8)
-    cells = Cells(
-        start=np.datetime64(month, "h") - np.timedelta64(24, "h"),
-        in_operation=grid(dict.fromkeys(measured, True), False),
-        reported=values,
-        measured=values,
-        validated=np.zeros(shape, bool),
-        causes=np.zeros(shape, np.int8),
-        flags=np.zeros(shape, np.uint16),
-        gap_hours=np.isnan(values).astype(np.int32),
-        unfilled=np.zeros(shape, np.int8),
-        estimates=Estimates(estimates, estimates - 1, estimates + 2, method, ("svt", "linear")),
-        settled=np.ones(shape[0], bool),
-    )
+    arrays = {
+        "reported": values,
+        "validated": np.zeros(shape, bool),
+        "causes": np.zeros(shape, np.int8),
+        "flags": np.zeros(shape, np.uint16),
+        "gap_hours": np.isnan(values).astype(np.int32),
+        "unfilled": np.zeros(shape, np.int8),
+        "settled": np.ones(shape, bool),
+    }
     for name, hourly in fields.items():
-        like = getattr(cells, name)
-        spread = np.broadcast_to(np.array(hourly, like.dtype), like.T.shape).T
-        cells = replace(cells, **{name: spread})
+        arrays[name] = np.broadcast_to(np.array(hourly, arrays[name].dtype), shape[::-1]).T
+    filled = Filled(
+        Panel.of(np.datetime64(month, "h") - np.timedelta64(24, "h"), POLLUTANT_SERIES, values),
+        arrays["reported"],
+        arrays["flags"],
+        Estimates(estimates, estimates - 1, estimates + 2, method, ("svt", "linear")),
+        arrays["gap_hours"],
+        arrays["unfilled"],
+    )
+    in_operation = grid(dict.fromkeys(measured, True), False)
+    cells = Cells(filled, in_operation, arrays["validated"], arrays["causes"], arrays["settled"])
     tables = pollutant_tables(cells, np.datetime64(month), threshold)
     return {name: table.to_pandas() for name, table in tables.items()}
 

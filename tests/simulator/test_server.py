@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import requests
 
-from aqdr_tasks.hongkong.documents import SIMULATED_MARK
+from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.hongkong.feeds import EPD, FEEDS
 from aqdr_tasks.simulator import Network, month_bundles, serve
 

@@ -8,9 +8,11 @@ import pandas as pd
 
 from aqdr_tasks.core.codes import has_code_shape
 from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.panel import SECONDS_PER_HOUR
 from aqdr_tasks.files import headings
 from aqdr_tasks.files.dates import AmbiguousDatesError
-from aqdr_tasks.files.records import Hints, Records, read_records
+from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.records import Records, read_records
 from aqdr_tasks.files.table import Table, first_row
 from aqdr_tasks.hongkong.documents import Document
 from aqdr_tasks.hongkong.readings import Parsed
@@ -80,7 +82,7 @@ def _has_remarks(table: Table) -> bool:
 def _read_dated(table: Table, columns: list[str], is_as_downloaded: bool) -> Records:
     """EPIC writes the day first. An export is a run of days, which shows if that was changed."""
     date = table.find("date", "日期") or ""
-    hints = Hints(time_column=date, columns=columns)
+    hints = Hints(time_column=date, columns=columns, step_seconds=SECONDS_PER_HOUR)
     try:
         records, is_ambiguous = read_records(table, hints), False
     except AmbiguousDatesError:
@@ -88,7 +90,7 @@ def _read_dated(table: Table, columns: list[str], is_as_downloaded: bool) -> Rec
     if not is_ambiguous and table.separator:
         return records
 
-    starts = records.times.start + (np.unique(records.times.hour) - 1).astype("m8[h]")
+    starts = records.times.start + (np.unique(records.times.index) - 1).astype("m8[h]")
     days = pd.DatetimeIndex(np.unique(starts.astype("M8[D]")))
     turned = pd.to_datetime(days.strftime("%Y-%d-%m"), format="%Y-%m-%d", errors="coerce")
     if not turned.hasnans and turned.max() - turned.min() < days[-1] - days[0]:

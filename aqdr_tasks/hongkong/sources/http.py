@@ -11,8 +11,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 from aqdr_tasks.config.addresses import redact
 from aqdr_tasks.config.settings import Settings
 from aqdr_tasks.core.errors import NotFoundError, UnreachableError
-from aqdr_tasks.core.version import CODE_VERSION
-from aqdr_tasks.hongkong.documents import SIMULATED_MARK
+from aqdr_tasks.core.version import CODE_VERSION, SIMULATED_MARK
 
 SLOWEST_BYTES_PER_SECOND = 5_000  # below this, a server is dripping rather than answering
 FIRST_WAIT_SECONDS = 0.5

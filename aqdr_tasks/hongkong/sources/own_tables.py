@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from aqdr_tasks.core.codes import has_code_shape
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import plain
-from aqdr_tasks.core.panel import Indices, Series
+from aqdr_tasks.core.panel import SECONDS_PER_HOUR, Indices, Series
 from aqdr_tasks.core.variables import find_variable
 from aqdr_tasks.files import headings
-from aqdr_tasks.files.records import Hints, Records, may_be_series, read_records
+from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.records import Records, may_be_series, read_records
 from aqdr_tasks.files.table import Table, first_row
 from aqdr_tasks.files.units import read_units
 from aqdr_tasks.hongkong.clock import EARLIEST_DAY, HOUR
@@ -48,7 +49,12 @@ def parse_tidy(table: Table, document: Document) -> Parsed:
         columns = []
     elif not columns:
         raise _no_variable(table, table.list_columns())
-    hints = Hints(columns=columns, flag_column=document.flag_column, valid=document.valid)
+    hints = Hints(
+        columns=columns,
+        flag_column=document.flag_column,
+        valid=document.valid,
+        step_seconds=SECONDS_PER_HOUR,
+    )
     records = read_records(table, hints)
     _check_units(records)
     time = headings.plain(records.times.columns[0])
@@ -97,7 +103,7 @@ def to_readings(records: Records, document: Document, units: NDArray[np.int64] |
 def _first_end(records: Records, hour_start: bool) -> np.datetime64:
     times = records.times
     first = times.start if times.offset is None else times.start - times.offset + 8 * HOUR
-    row = int(times.hour.argmin())
+    row = int(times.index.argmin())
     if first != first.astype("M8[h]"):
         raise records.table.fault(row, f"{first} is not on the hour in Hong Kong. Correct it.")
     if first < EARLIEST_DAY:
@@ -161,7 +167,7 @@ def _check_units(records: Records) -> None:
     for index, (series, stated) in enumerate(zip(records.series, read_units(records), strict=True)):
         if (name := _find_variable(series.variable)) is None:
             continue
-        variable = LOCAL_VARIABLES[name]
+        variable = find_variable(name)[0]
         ours, stated = variable.units[0], stated or find_variable(series.variable)[1]
         likely = variable.likely_units(by_series[index])
         if plain(stated) and variable.find_unit(stated) != ours:

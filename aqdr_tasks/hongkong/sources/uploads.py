@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.files.reading import is_packed, read_table
-from aqdr_tasks.hongkong.documents import SIMULATED_MARK, Document
+from aqdr_tasks.hongkong.documents import Document
 from aqdr_tasks.hongkong.readings import Parsed
 from aqdr_tasks.hongkong.sources.epic import is_epic, parse_epic
 from aqdr_tasks.hongkong.sources.own_tables import parse_tidy

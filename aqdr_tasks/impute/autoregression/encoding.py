@@ -8,12 +8,11 @@ import numpy as np
 
 from aqdr_tasks.core.panel import Floats, Panel, Series, label_numbers
 from aqdr_tasks.impute.bounds import goes_below_zero
-from aqdr_tasks.impute.scaling import Scale
+from aqdr_tasks.impute.scaling import Scale, turns_of
 from aqdr_tasks.solvers.problem import Indices
 
 COMPONENTS = 2  # of each weather variable: the region's mean, and its main contrast
 LEAST_LOADING = 0.3  # of a component's squared loadings must be observed for it to be known
-PATTERNS = 4
 PEERS = 6
 MOST_VARIABLES = 12  # that one station measures
 WILD = 3.5  # standard deviations
@@ -29,26 +28,28 @@ class Encoder:
     weather_scale: Scale
     loadings: Floats  # components × weather
     peers: Indices  # targets × the targets most like each
-    patterns: Floats  # targets × their leading principal components
 
     @classmethod
     def fit(cls, panel: Panel) -> Self:
         """No series of `panel` may be empty or constant."""
         targets, weather = panel.columns(panel.is_target), panel.columns(~panel.is_target)
-        hours = hours_of_day(panel)
-        scale = Scale.fit(targets.values, hours, goes_below_zero(targets))
-        weather_scale = Scale.fit(weather.values, hours, np.ones(len(weather.series), bool))
-        loadings = _loadings(weather_scale.standardise(weather.values, hours), weather.series)
-        standard = np.nan_to_num(scale.standardise(targets.values, hours)).clip(-WILD, WILD)
+        turns = turns_of(panel)
+        scale = Scale.fit(targets.values, turns, goes_below_zero(targets))
+        weather_scale = Scale.fit(weather.values, turns, np.ones(len(weather.series), bool))
+        loadings = _loadings(
+            weather_scale.standardise(weather.values, weather_scale.cycle(turns)), weather.series
+        )
+        standard = np.nan_to_num(scale.standardise(targets.values, scale.cycle(turns))).clip(
+            -WILD, WILD
+        )
         likeness = standard.T @ standard
-        patterns = np.linalg.eigh(likeness)[1][:, -PATTERNS:] / np.sqrt(len(likeness))
         np.fill_diagonal(likeness, -np.inf)
         peers = np.argsort(-likeness, axis=1, kind="stable")[:, : min(PEERS, len(likeness) - 1)]
-        return cls(targets.series, weather.series, scale, weather_scale, loadings, peers, patterns)
+        return cls(targets.series, weather.series, scale, weather_scale, loadings, peers)
 
     def rescaled(self, panel: Panel) -> Self:
         """With the targets' scale taken from `panel` alone."""
-        scale = Scale.fit(_select(panel, self.targets), hours_of_day(panel), self.scale.is_signed)
+        scale = Scale.fit(_select(panel, self.targets), turns_of(panel), self.scale.is_signed)
         return replace(self, scale=scale)
 
     @cached_property
@@ -70,16 +71,18 @@ class Encoder:
             variables, variables.max() + 1 + others
         )
 
-    def encode(self, panel: Panel) -> Floats:
-        """Hours × columns. A series that the panel lacks is missing throughout."""
-        hours = hours_of_day(panel)
-        targets = self.scale.standardise(_select(panel, self.targets), hours)
-        weather = self.weather_scale.standardise(_select(panel, self.weather), hours)
+    def encode(self, panel: Panel, cycle: Floats) -> Floats:
+        """Time × columns. A series that the panel lacks is missing throughout."""
+        turns = turns_of(panel)
+        targets = self.scale.standardise(_select(panel, self.targets), cycle)
+        weather = self.weather_scale.standardise(
+            _select(panel, self.weather), self.weather_scale.cycle(turns)
+        )
         summary = _components(weather.clip(-2 * WILD, 2 * WILD), self.loadings)
-        return np.column_stack([targets, *summary, np.ones(len(hours))])
+        return np.column_stack([targets, *summary, np.ones(len(turns))])
 
     def winsorise(self, encoded: Floats) -> Floats:
-        """Pull in readings far out on their own. What two peers share is an episode, and stays."""
+        """Pull in an extreme reading, unless two similar series share it as an episode."""
         rows, columns = np.nonzero(np.abs(encoded[:, : len(self.targets)]) > WILD)
         far = encoded[rows, columns]
         peers = np.nan_to_num(encoded[rows[:, None], self.peers[columns]]) * np.sign(far)[:, None]
@@ -91,18 +94,8 @@ class Encoder:
         return winsorised
 
 
-def hours_of_day(panel: Panel) -> Indices:
-    return panel.hours.astype(np.intp) % 24
-
-
-def columns_of(series: tuple[Series, ...], panel: Panel) -> Indices:
-    """The column of each series in `panel`, or −1."""
-    places = {one: column for column, one in enumerate(panel.series)}
-    return np.array([places.get(one, -1) for one in series], np.intp)
-
-
 def _select(panel: Panel, series: tuple[Series, ...]) -> Floats:
-    columns = columns_of(series, panel)
+    columns = panel.columns_of(series)
     return np.where(columns >= 0, panel.values.take(columns, axis=1), np.nan)
 
 

@@ -7,20 +7,20 @@ import numpy as np
 from aqdr_tasks.core.panel import Mask, Panel
 from aqdr_tasks.impute.autoregression import groups
 from aqdr_tasks.impute.autoregression.dynamics import Encoded
-from aqdr_tasks.impute.autoregression.encoding import columns_of
 from aqdr_tasks.impute.autoregression.model import GroupModel, Model
-from aqdr_tasks.impute.autoregression.training import train
+from aqdr_tasks.impute.autoregression.prediction import smooth_gaps
+from aqdr_tasks.impute.correction.features import Features
+from aqdr_tasks.impute.correction.perceptron import pretrained
 from aqdr_tasks.impute.interface import Batch, Method
 
-LEAST_STEPS = 6  # below this there is no motion to learn
-LEAST_HISTORY = 72  # measurements; a series with fewer is left out of a model
+LEAST_MEASUREMENTS = 6  # a series with fewer has no motion to learn
+LEAST_HISTORY = 72  # measurements; a series with fewer is left out of a model for later
 
 
-def learning_method(name: str, is_corrected: bool) -> Method:
+def learning_method(is_corrected: bool) -> Method:
     def fit(history: Panel) -> Model | None:
-        known = history.columns((~np.isnan(history.values)).sum(axis=0) >= LEAST_HISTORY)
-        fitted = tuple(train(part, is_corrected, for_later=True)[0] for part in groups.split(known))
-        return Model(name, fitted) if fitted else None
+        parts = _groups(history, LEAST_HISTORY)
+        return Model(tuple(GroupModel.fit(p, is_corrected)[0] for p in parts)) if parts else None
 
     def estimate(panel: Panel, wanted: Mask, model: Model | None) -> Iterator[Batch]:
         """Series that the model does not know are learned from the panel itself."""
@@ -29,20 +29,33 @@ def learning_method(name: str, is_corrected: bool) -> Method:
             for batch in _by_group(panel, group, wanted):
                 left[batch.rows, batch.columns] = False
                 yield batch
-        for part in groups.split(panel) if len(left) >= LEAST_STEPS and left.any() else ():
-            if left[:, columns_of(part.series, panel)[part.is_target]].any():
-                group, encoded = train(part, is_corrected and not model, for_later=False)
+        for part in _groups(panel, LEAST_MEASUREMENTS) if left.any() else ():
+            if left[:, panel.columns_of(part.series)[part.is_target]].any():
+                group, encoded = GroupModel.fit(part, is_corrected)
                 yield from _by_group(panel, group, left, encoded)
 
     return Method(estimate, fit)
 
 
+def _groups(panel: Panel, least: int) -> list[Panel]:
+    return groups.split(panel.columns((~np.isnan(panel.values)).sum(axis=0) >= least))
+
+
 def _by_group(
     panel: Panel, group: GroupModel, wanted: Mask, encoded: Encoded | None = None
 ) -> Iterator[Batch]:
-    columns = columns_of(group.encoder.targets, panel)
-    wanted = wanted[:, columns] & (columns >= 0)
-    if wanted.any():
-        encoded = encoded or group.dynamics.follow(Encoded.of(panel, group.encoder))
-        for found, band in group.bands(encoded, wanted):
-            yield Batch(group.method, found.rows, columns[found.columns], band)
+    columns = panel.columns_of(group.encoder.targets)
+    if not (wanted := wanted[:, columns] & (columns >= 0)).any():
+        return
+    encoded = encoded or group.dynamics.e_step(Encoded.of(panel, group.encoder))
+    smoothed = smooth_gaps(group.encoder, group.dynamics, encoded, wanted)
+    rows, columns = smoothed.cells.rows, columns[smoothed.cells.columns]
+    if group.calibration:
+        band = group.calibration.band(smoothed.prediction(group.encoder))
+        yield Batch("statespace", rows, columns, band)
+        return
+    for part, candidates, context in Features(panel, group, smoothed).chunks():
+        errors = pretrained().predict(candidates, context)
+        yield Batch(
+            "auto", rows[part], columns[part], smoothed.value[part] + smoothed.scale[part] * errors
+        )

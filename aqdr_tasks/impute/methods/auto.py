@@ -1,7 +1,5 @@
-"""The default: `statespace`, with a residual correction."""
-
-from dataclasses import replace
+"""The default: `statespace`, with a direct regression and a residual correction."""
 
 from aqdr_tasks.impute.autoregression.method import learning_method
 
-METHOD = replace(learning_method("auto", is_corrected=True), for_weather="statespace")
+METHOD = learning_method(is_corrected=True)

@@ -2,4 +2,4 @@
 
 from aqdr_tasks.impute.autoregression.method import learning_method
 
-METHOD = learning_method("statespace", is_corrected=False)
+METHOD = learning_method(is_corrected=False)

@@ -23,22 +23,25 @@ def find_codes(panel: Panel, is_rejected: Mask) -> Mask:
     is_code = is_shaped & is_rejected
     for column, variable in enumerate(panel.variables):
         is_suspect = is_shaped[:, column] & ~is_rejected[:, column]
-        is_bounded = variable.role is Role.POLLUTANT
-        if is_suspect.any() or not is_bounded:
+        is_pollutant = variable.role is Role.POLLUTANT
+        if is_suspect.any() or not is_pollutant:
             values = panel.values[:, column]
             ordinary = np.where(is_shaped[:, column] | is_rejected[:, column], np.nan, values)
-            if not is_bounded:
+            if not is_pollutant:
                 is_code[:, column] |= (is_recurring := _recurring_outlier(ordinary))
                 ordinary[is_recurring] = np.nan
             rows = np.flatnonzero(is_suspect)
-            is_code[rows, column] = _stands_apart(values, ordinary, rows, is_bounded)
+            ahead = POLLUTANT_HOURS_AHEAD if is_pollutant else CONTEXT_HOURS
+            context = panel.readings_in(CONTEXT_HOURS), panel.readings_in(ahead)
+            is_code[rows, column] = _stands_apart(values, ordinary, rows, is_pollutant, context)
     return is_code
 
 
-def _stands_apart(values: Floats, ordinary: Floats, rows: np.ndarray, is_pollutant: bool) -> Mask:
+def _stands_apart(
+    values: Floats, ordinary: Floats, rows: np.ndarray, is_pollutant: bool, context: tuple[int, int]
+) -> Mask:
     if not len(rows):
         return np.zeros(0, bool)
-    context = CONTEXT_HOURS, POLLUTANT_HOURS_AHEAD if is_pollutant else CONTEXT_HOURS
     high, low = (sign * _highest_nearby(sign * ordinary, rows, context) for sign in (1, -1))
     code = values[rows]
     # A pollutant can leap, so it takes more to call 999 a code there than among temperatures.

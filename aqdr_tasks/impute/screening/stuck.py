@@ -28,41 +28,40 @@ def find_flatlines(panel: Panel) -> Mask:
     # Calm, dry and saturated hours repeat by nature.
     may_stick = (values > low_level) & (values != 0) & (values != lowest) & (values < highest)
 
-    before = carry_forward(values, REACH_HOURS)
+    before = carry_forward(values, panel.readings_in(REACH_HOURS))
     is_same = np.abs(values - before) <= np.abs(values) * (FLICKER * is_pollutant)
     repeats = is_same & may_stick
     unbroken = repeats.copy()
     unbroken[1:] &= ~np.isnan(values[:-1])
     length = since_last(~unbroken) + 1  # of the run so far
-    needed = np.array([variable.flatline_hours for variable in panel.variables], float)
-    needed[~is_pollutant] = _hours_needed(values[:, ~is_pollutant], unbroken[:, ~is_pollutant])
+    needed = np.array([panel.readings_in(v.flatline_hours) for v in panel.variables], float)
+    least = panel.readings_in(LEAST_HOURS)
+    needed[~is_pollutant] = _run_needed(values[:, ~is_pollutant], unbroken[:, ~is_pollutant], least)
 
-    is_flat = np.zeros(values.shape, bool)
-    for column in np.flatnonzero((length >= PLATEAU_HOURS).any(axis=0)):
+    is_flat, reach = np.zeros(values.shape, bool), panel.readings_in(REACH_HOURS)
+    for column in np.flatnonzero((length >= panel.readings_in(PLATEAU_HOURS)).any(axis=0)):
         variable, own = panel.variables[column], np.s_[:, [column]]
         starts_run = ~np.isnan(values[own]) & ~is_same[own]
         is_proven = length[own] >= needed[column]
         if variable.role is Role.POLLUTANT:
-            count = run_totals(repeats[own], starts_run, 2 * COARSE_HOURS, 0) + 1
-            is_proven |= count >= BROKEN_HOURS
+            longest = panel.readings_in(COARSE_HOURS)
+            count = run_totals(repeats[own], starts_run, 2 * longest, 0) + 1
+            is_proven |= count >= panel.readings_in(BROKEN_HOURS)
             if variable.name == "CO":
-                is_proven &= (values[own] > COARSE_RATIO * variable.low_level) | (
-                    count >= COARSE_HOURS
-                )
-            excess = values[own] - SPIKE_RATIO * before[own]
+                is_proven &= (values[own] > COARSE_RATIO * variable.low_level) | (count >= longest)
+            leap = values[own] - SPIKE_RATIO * before[own]
             for margin, hours in ((variable.spike_margin, PLATEAU_HOURS), (0, LEAST_HOURS)):
-                is_proven[hours - 1 :] |= (excess > margin)[: 1 - hours] & (
-                    length[own][hours - 1 :] == hours
-                )
+                later = panel.readings_in(hours) - 1
+                is_proven[later:] |= (leap[:-later] > margin) & (length[own][later:] == later + 1)
         if is_proven.any():
-            is_flat[own] = run_totals(is_proven, starts_run, REACH_HOURS, REACH_HOURS) > 0
+            is_flat[own] = run_totals(is_proven, starts_run, reach, reach) > 0
     return is_flat & may_stick
 
 
-def _hours_needed(values: Floats, repeats: Mask) -> Floats:
+def _run_needed(values: Floats, repeats: Mask, least: int) -> Floats:
     """For each series, from how often it repeats outside its long runs."""
     changes = (np.abs(np.diff(values, axis=0)) > 0).sum(axis=0)
-    in_short_runs = (repeats & (run_lengths(repeats) + 1 < LEAST_HOURS)).sum(axis=0)
+    in_short_runs = (repeats & (run_lengths(repeats) + 1 < least)).sum(axis=0)
     share = (in_short_runs + 1) / (in_short_runs + changes + 2)
-    hours = np.maximum(LOG_CHANCE / np.log(share), LEAST_HOURS)
-    return np.where(changes >= LEAST_CHANGES, hours, np.inf)
+    length = np.maximum(LOG_CHANCE / np.log(share), least)
+    return np.where(changes >= LEAST_CHANGES, length, np.inf)

@@ -12,7 +12,9 @@ from aqdr_tasks.core.errors import DamagedError
 from aqdr_tasks.core.version import CODE_VERSION
 from aqdr_tasks.hongkong.clock import MONTH, day_of, month_of, months_spanning
 from aqdr_tasks.pipeline.publish.history import History
-from aqdr_tasks.pipeline.publish.months import SETTLES_AFTER, MonthBuilder
+from aqdr_tasks.pipeline.publish.months import MonthBuilder
+from aqdr_tasks.pipeline.publish.spans import MEASUREMENTS_SETTLE_AFTER
+from aqdr_tasks.products.station_list import stations_table
 from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.blobs import ConflictError, retry_on_conflict
 from aqdr_tasks.store.catalog import Catalog
@@ -37,7 +39,8 @@ def publish(
     observations have changed. With `only`, no other month is touched. Safe to repeat, to kill and
     to race.
     """
-    publisher = _Publisher(open_store(settings), settings)
+    store = open_store(settings)
+    publisher = _Publisher(store, settings)
     asked = months_spanning(*map(np.datetime64, redo)) if redo else []
     due = [
         month
@@ -52,6 +55,8 @@ def publish(
             publisher.publish_month(month, is_asked=month in asked)
         except DamagedError as error:
             damage = error
+    if due:
+        store.published.write_stations(stations_table())
     if damage:
         raise damage
     return Published(sorted(publisher.changed), publisher.notes)
@@ -115,7 +120,7 @@ class _Publisher:
 
     def _has_unsettled_rows(self, month: np.datetime64) -> bool:
         newest = self._history.catalog.newest_hour
-        return newest is not None and bool(month >= month_of(newest - SETTLES_AFTER))
+        return newest is not None and bool(month >= month_of(newest - MEASUREMENTS_SETTLE_AFTER))
 
     def _made_from(self, month: np.datetime64) -> str:
         return self._builder(self._settings).made_from(month)

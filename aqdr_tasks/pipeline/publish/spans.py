@@ -1,54 +1,57 @@
-"""Which days inform a day's estimates.
+"""Which observations inform a month's estimates.
 
-A plan follows from the calendar and from which days hold data, never from when a run happened. So
-a backfill gives the rows that the hourly runs settled on, and one cached model serves many days.
+A span follows from the calendar and from the newest hour, never from when a run happened. So a
+backfill gives the rows that hourly runs settle on, and one model a month serves every run.
 """
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aqdr_tasks.hongkong.clock import DAY, day_of, month_of
-from aqdr_tasks.impute.methods import find_method
+from aqdr_tasks.hongkong.clock import DAY, MONTH, day_of, hour_of, month_of
+from aqdr_tasks.hongkong.operation import FEED_MEMORY_DAYS
 
-Days = tuple[np.datetime64, np.datetime64]  # the first day, and the day after the last
-
-PAPER_WINDOW_DAYS = 7  # the ISVT paper's week
-WINDOW_DAYS = 21
-HISTORY_DAYS = 180
-REVISION_DAYS = 2  # the feed revises its last 24 hours; a history that ends earlier is not refitted
-# The days of data that a history needs for a monthly anchor, and for a weekly one.
-MONTHLY_FROM_DAYS = 56
-WEEKLY_FROM_DAYS = 10
-REACH_DAYS = 30 + REVISION_DAYS + HISTORY_DAYS  # no plan looks further back
+MODEL_MONTHS = 9  # the history of a model
+# A span ends on the 3rd of a month, which is at least 30 days after the month before last.
+ANCHOR_DAYS = 2 * DAY
+# The feed revises its last 24 hours, and the archive gives a day's last weather two days on.
+REVISION_DAYS = 2 * DAY
+# From a day's start: screening looks into the next day, which the feed revises for one more.
+MEASUREMENTS_SETTLE_AFTER = 3 * DAY
 
 
 @dataclass(frozen=True)
-class Plan:
-    history: Days | None  # what to `fit` a model on, if anything
-    window: Days  # what to `recover`
+class Span:
+    """Each `stop` is the first hour or day after."""
+
+    first: np.datetime64  # of the hours that the month is filled from
+    stop: np.datetime64
+    model_first: np.datetime64  # of the days that its model is fitted on
+    model_stop: np.datetime64
+    is_final: bool  # routine runs will not move it or revise what is in it
 
 
-def plan_day(day: np.datetime64, days_with_data: NDArray[np.datetime64], method: str) -> Plan:
-    """The plan for one day. `days_with_data` is sorted."""
-    day = day_of(day)
-    stop = day + 2 * DAY
-    length = WINDOW_DAYS if find_method(method).fit else PAPER_WINDOW_DAYS
-    recent = _days_before(stop, length, days_with_data)
-    window = (min(recent[0], day) if len(recent) else day, stop)
-    if find_method(method).fit:
-        month = day_of(month_of(day))
-        weeks_in = min(int((day - month) // (7 * DAY)), 3)
-        week = month + weeks_in * 7 * DAY  # the 1st, 8th, 15th or 22nd
-        for anchor, needed in ((month, MONTHLY_FROM_DAYS), (week, WEEKLY_FROM_DAYS)):
-            history = _days_before(anchor - REVISION_DAYS * DAY, HISTORY_DAYS, days_with_data)
-            if len(history) >= needed:
-                return Plan((history[0], history[-1] + DAY), window)
-    return Plan(None, window)
+def month_span(month: np.datetime64, known_until: np.datetime64, max_days_unmeasured: int) -> Span:
+    """A month is filled with as much hindsight as there is, up to the month after it.
+
+    Until then it takes the newest model. It follows each new hour until its measurements have
+    settled, and from then on each new day.
+    """
+    reach = max(max_days_unmeasured, FEED_MEMORY_DAYS)
+    last_anchor = month + (1 + ceil(reach / 30)) * MONTH
+    newest_anchor = month_of(known_until - REVISION_DAYS - ANCHOR_DAYS)
+    anchor = min(last_anchor, newest_anchor)
+    is_live = known_until <= day_of(month + MONTH) - DAY + MEASUREMENTS_SETTLE_AFTER
+    stop = known_until if is_live else hour_of(day_of(known_until) - DAY)
+    return Span(
+        first=day_of(month) - (reach + 1) * DAY,
+        stop=min(stop, hour_of(_anchor_day(last_anchor))),
+        model_first=day_of(anchor - MODEL_MONTHS * MONTH),
+        model_stop=_anchor_day(anchor),
+        is_final=bool(newest_anchor >= last_anchor),
+    )
 
 
-def _days_before(
-    stop: np.datetime64, count: int, days: NDArray[np.datetime64]
-) -> NDArray[np.datetime64]:
-    return days[np.searchsorted(days, stop - count * DAY) : np.searchsorted(days, stop)]
+def _anchor_day(month: np.datetime64) -> np.datetime64:
+    return day_of(month) + ANCHOR_DAYS

@@ -1,4 +1,4 @@
-"""The Python functions. They read the settings that bear on filling, and no others."""
+"""`fill` and `evaluate`. They read the settings that bear on filling, and no others."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,9 +13,11 @@ from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Panel
 from aqdr_tasks.core.variables import Role
 from aqdr_tasks.files.frames import to_kind_of
+from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
-from aqdr_tasks.files.records import Hints
 from aqdr_tasks.impute import evaluation
+from aqdr_tasks.impute.draws import check_draws
+from aqdr_tasks.impute.limits import Limits
 from aqdr_tasks.impute.methods import METHOD_NAMES, check_method
 from aqdr_tasks.impute.outcome import log_outcome
 from aqdr_tasks.impute.recovery import Options, fill_panel
@@ -28,7 +30,10 @@ def fill(
     *,
     stations: Source = None,
     limits: bool = True,
+    max_gap: float | None = None,
     use_weather: bool | None = None,
+    draws: int | None = None,
+    seed: int = 0,
     **table_options: Any,
 ) -> Any:
     """Return a copy of a table, tidy or wide, with its gaps filled and marked.
@@ -42,15 +47,20 @@ def fill(
         method: `auto`, `statespace`, `linear`, `svt`, `isvt` or `dynamic`.
         stations: A table of `station`, `lat` and `lon`.
         limits: False also fills long outages, and those of the whole network.
+        max_gap: Hours. A longer gap stays empty.
         use_weather: Whether weather informs the other series. By default it does.
+        draws: So many completed copies instead, for multiple imputation, numbered in `draw`.
+        seed: Chooses the draws.
         table_options: What the table may not say for itself: the fields of `Hints`.
 
     Raises:
         InputError: A `ValueError`, for a table that cannot be read or could be read in two ways.
     """
-    options = fill_options(check_method(method), use_weather, limits)
+    check_draws(draws, seed)
+    options = fill_options(check_method(method), use_weather, limits, max_gap)
     network = read_network(frame, Hints(**table_options), stations)
-    return network.to_frame(fill_network(network, options))
+    filled = fill_network(network, options)
+    return network.to_draws(filled, draws, seed) if draws else network.to_frame(filled)
 
 
 def evaluate(
@@ -90,10 +100,15 @@ def score_methods(panel: Panel, methods: Sequence[str], seed: int) -> pd.DataFra
     return scores
 
 
-def fill_options(method: str | None, use_weather: bool | None, limits: bool = True) -> Options:
+def fill_options(
+    method: str | None, use_weather: bool | None, limits: bool = True, max_gap: float | None = None
+) -> Options:
     """The arguments that are not None, and the environment for the rest."""
     options = load(FillSettings, method=method, use_weather=use_weather).options
-    return options if limits else Options(options.method, options.use_weather, None, None)
+    lifted = Limits(None, None)
+    return replace(
+        options, limits=replace(options.limits if limits else lifted, max_gap_hours=max_gap)
+    )
 
 
 def fill_network(network: Network, options: Options) -> Filled:

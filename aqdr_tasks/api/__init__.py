@@ -1,0 +1,1 @@
+"""The Python functions. They read the environment, and call the library or the pipeline."""

@@ -1,0 +1,143 @@
+"""`aqdr summary` and `aqdr exposure`."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from aqdr_tasks.cli.options import DataDir, Draws, FirstDay, LastDay, MethodName, Seed, UseWeather
+from aqdr_tasks.cli.tables import Stations, TableOptions, TablesOrStore, reads_table
+from aqdr_tasks.cli.terminal import print_table, spell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
+
+_OUTPUT = Option("--output", "-o", metavar="FILE", help="A .csv, .xlsx or .parquet file.")
+
+
+@reads_table
+def summary(
+    table_options: TableOptions,
+    tables: TablesOrStore = None,
+    output: Annotated[Path | None, _OUTPUT] = None,
+    standard: Annotated[
+        str | None, Option(metavar="[hk|who]", help="[default: hk for the store, who for a table]")
+    ] = None,
+    limits: Annotated[
+        list[str] | None,
+        Option(
+            "--limit",
+            metavar="NO2:1h:200",
+            help="Your own, of 1h, 8h, 24h, year or peak; repeatable.",
+        ),
+    ] = None,
+    seed: Seed = 0,
+    data_dir: DataDir = None,
+    start: FirstDay = None,
+    end: LastDay = None,
+    method: MethodName = None,
+    use_weather: UseWeather = None,
+    stations: Stations = None,
+) -> None:
+    """Yearly capture, means and exceedances, with intervals."""
+    from aqdr_tasks.api import analysis
+    from aqdr_tasks.files.writing import check_output, write_table
+
+    if output:
+        check_output(output, *(tables or ()), stations)
+    source = {
+        "data_dir": data_dir,
+        "start": start,
+        "end": end,
+        "method": method,
+        "use_weather": use_weather,
+        "stations": stations,
+    }
+    found = analysis.summary(
+        tables or None, standard, limits=limits or (), seed=seed, **source, **table_options
+    )
+    if output:
+        write_table(found, output)
+        log.info("Wrote %s rows to %s.", f"{len(found):,}", output)
+    else:
+        _print_summary(found)
+
+
+@reads_table
+def exposure(
+    table_options: TableOptions,
+    output: Annotated[Path, _OUTPUT],
+    tables: TablesOrStore = None,
+    places: Annotated[
+        Path | None,
+        Option(metavar="CSV", help="A table of place, lat and lon.  [default: the territory]"),
+    ] = None,
+    draws: Draws = None,
+    seed: Seed = 0,
+    data_dir: DataDir = None,
+    start: FirstDay = None,
+    end: LastDay = None,
+    method: MethodName = None,
+    use_weather: UseWeather = None,
+    stations: Stations = None,
+) -> None:
+    """Daily series for the territory or at places, with intervals."""
+    from aqdr_tasks.api import analysis
+    from aqdr_tasks.files.writing import check_output, write_table
+
+    check_output(output, *(tables or ()), stations, places)
+    source = {
+        "data_dir": data_dir,
+        "start": start,
+        "end": end,
+        "method": method,
+        "use_weather": use_weather,
+        "stations": stations,
+    }
+    found = analysis.exposure(
+        tables or None, places, draws=draws, seed=seed, **source, **table_options
+    )
+    write_table(found, output)
+    log.info("Wrote %s rows to %s.", f"{len(found):,}", output)
+
+
+def _print_summary(found: "pd.DataFrame") -> None:
+    from aqdr_tasks.statistics.standards import COUNTS, describe_statistic
+
+    if "simulated" in found:
+        print("SIMULATED DATA: none of these numbers was measured.\n")
+    headings = ["station", "capture", "measured", "filled", "90% interval", "exceeded", "note"]
+    groups = found.groupby(
+        ["year", "pollutant", "statistic", "standard", "limit"], sort=False, dropna=False
+    )
+    for _, part in sorted(groups, key=lambda group: group[0][:2]):
+        rows = part.astype(object).where(part.notna(), None).to_dict("records")
+        whole = (
+            "{:,.0f}"
+            if rows[0]["statistic"] in COUNTS
+            else "{:,.3g}"
+            if part["filled"].max() < 1
+            else "{:,.1f}"
+        )
+        cells = [
+            [
+                row["station"] or "-",
+                spell("{:.0%}", row["capture"]),
+                *(spell(whole, row[name]) for name in ("measured", "filled")),
+                "-"
+                if row["lower"] is None
+                else " to ".join(spell(whole, row[end]) for end in ("lower", "upper")),
+                spell("{:.0%}", row["chance_exceeded"]),
+                row["note"] or "",
+            ]
+            for row in rows
+        ]
+        title = f"{rows[0]['year']} {rows[0]['pollutant']}: {describe_statistic(rows[0])}"
+        print_table(title, headings, cells, labels=1)
+    print(
+        '"Filled" is the mean over draws of the gaps, and "exceeded" the share of them that exceed.'
+    )
+    print("This is not official compliance.")

@@ -1,0 +1,1 @@
+"""The residual correction of `auto`: a small neural network, trained once on other data."""

@@ -1,0 +1,172 @@
+"""Draws: completed copies of a filled panel, for multiple imputation.
+
+An estimate is a conditional mean, and so is smoother than the air. A draw adds an error to it,
+through a Gaussian copula. The error's size comes from the estimate's own interval. In time it is a
+sum of autoregressions that are pinned to zero at the gap's ends, and across series it has the
+correlation that the measurements show. So draws need nothing but the published rows.
+"""
+
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+from scipy.linalg.lapack import stbtrs
+
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.filled import Filled
+from aqdr_tasks.core.flags import DOUBTFUL
+from aqdr_tasks.core.panel import Floats
+from aqdr_tasks.core.runs import NEVER, since_last
+from aqdr_tasks.impute.bounds import estimate_bounds, order_particles
+from aqdr_tasks.impute.error_structure import MEMORY_HOURS, error_correlations, memory_shares
+from aqdr_tasks.solvers.threads import one_thread
+
+# An error as a multiple of its interval's half on that side, at each of these normal scores. From
+# the standard test on the tuning years: `python -m benchmarks.accuracy.draws --tuning`.
+SCORES = np.array([-5, -3.09, -2.33, -1.645, -1, -0.5, 0, 0.5, 1, 1.645, 2.33, 3.09, 5])
+ERRORS = np.array([-5, -2.3, -1.54, -1.02, -0.63, -0.32, -0.02, 0.24, 0.53, 1, 1.74, 3.56, 9])
+MOST_DRAWS = 1000
+BLACKOUT_SHARE = 0.8  # of the series unmeasured; their errors then move with the whole network
+
+
+def check_draws(count: int | None, seed: int) -> None:
+    if count is not None and not (isinstance(count, Integral) and 1 <= count <= MOST_DRAWS):
+        raise InputError(f"The number of draws must be from 1 to {MOST_DRAWS:,}, not {count!r}.")
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+
+
+class Sampler:
+    """Draws of one panel's estimates. Its cells are ordered by series, and then by time.
+
+    Args:
+        filled: The panel and its estimates.
+        rows: Those that a plane holds; by default, all. The others only set the scene.
+    """
+
+    def __init__(self, filled: Filled, rows: slice = slice(None)) -> None:
+        self.filled, self._own = filled, rows
+        is_estimate = np.isnan(filled.measured) & ~np.isnan(filled.estimates.value)
+        is_own = np.zeros((len(is_estimate), 1), bool)
+        is_own[rows] = True
+        if not is_own.all():  # earlier estimates matter only where their gap runs on into these
+            to_own, to_end = (since_last(mask[::-1])[::-1] for mask in (is_own, ~is_estimate))
+            is_estimate &= to_own < np.minimum(to_end, len(is_own))
+        self.columns, self.rows = is_estimate.T.nonzero()
+        cells = self.rows, self.columns
+        self.value = filled.estimates.value[cells]
+        self._below = self.value - filled.estimates.lower[cells]
+        self._above = filled.estimates.upper[cells] - self.value
+        self._lowest, self._highest = (one[self.columns] for one in estimate_bounds(filled))
+
+        is_measured = ~np.isnan(filled.measured)
+        since, until = since_last(is_measured)[cells], since_last(is_measured[::-1])[::-1][cells]
+        follows = np.diff(self.columns * (len(is_measured) + 1) + self.rows, prepend=-2) == 1
+        shares = memory_shares(filled)[:, self.columns]
+        *quick, slow = np.exp(-filled.panel.step_hours / np.array(MEMORY_HOURS))
+        bridges = [_bridge(memory, since, until, follows) for memory in quick]
+        # The slowest is an offset of the whole gap. Pinned, it could never grow, so it fades in.
+        bridges.append(_bridge(slow, *np.full((2, len(since)), NEVER), follows))
+        shares[-1] *= bridges[1][2]
+        variances = shares * [variance for *_, variance in bridges]
+        self._loadings = np.sqrt(shares / variances.sum(axis=0)).astype(np.float32)
+        self._bridges = [(band, spread) for band, spread, _ in bridges]
+
+    @one_thread()
+    def plane(self, seed: int, draw: int) -> Floats:
+        """One completed copy, time × series. It depends on the seed and on its number alone."""
+        noise = np.empty((len(MEMORY_HOURS), len(self.rows), 1), np.float32)
+        usual, blackout = self._mixers
+        for month, rows, cells in self._months:
+            # Seeded by the month, so that the noise of a day is the same in any span.
+            rng = np.random.default_rng([seed, draw, month + 1970 * 12])
+            white = rng.standard_normal((len(rows), len(MEMORY_HOURS), len(usual)), np.float32)
+            mixed = (white.reshape(-1, len(usual)) @ usual).reshape(white.shape)
+            mixed[self._is_blackout[rows]] = white[self._is_blackout[rows]] @ blackout
+            noise[:, cells, 0] = mixed[self.rows[cells] - rows[0], :, self.columns[cells]].T
+        drawn = np.full(self.filled.measured.shape, np.nan)
+        drawn[self.rows, self.columns] = self._to_values(self._scores(noise))[:, 0]
+        drawn = drawn[self._own]
+        for fine, coarse, trusted in self._particles:
+            order_particles(drawn[:, fine], drawn[:, coarse], *trusted)
+        return np.where(np.isnan(drawn), self.filled.measured[self._own], drawn)
+
+    def within_series(self, count: int) -> Floats:
+        """Cells × `count` draws that are right for any one series, though not across series.
+
+        They cost far less than as many planes, and come in mirrored pairs.
+        """
+        shape = (len(MEMORY_HOURS), count // 2, len(self.rows))
+        noise = np.random.default_rng(0).standard_normal(shape, np.float32).transpose(0, 2, 1)
+        scores = self._scores(noise)
+        return self._to_values(np.hstack([scores, -scores]))
+
+    def _scores(self, noise: Floats) -> Floats:
+        """From white noise (memories × cells × draws) to standard normal scores (cells × draws)."""
+        scores = np.zeros(noise.shape[1:], np.float32)
+        for white, loading, (band, spread) in zip(
+            noise, self._loadings, self._bridges, strict=True
+        ):
+            if len(white):
+                scores += loading[:, None] * stbtrs(band, white * spread[:, None], "L", "N", "U")[0]
+        return scores
+
+    def _to_values(self, scores: Floats) -> Floats:
+        errors = np.interp(scores, SCORES, ERRORS)
+        errors *= np.where(errors < 0, self._below[:, None], self._above[:, None])
+        return (self.value[:, None] + errors).clip(self._lowest[:, None], self._highest[:, None])
+
+    @cached_property
+    def _months(self) -> list[tuple[int, np.ndarray, np.ndarray]]:
+        """Each month that has estimates: its number, its rows, and the indices of its cells."""
+        months = self.filled.panel.times.astype("M8[M]").astype(int)
+        return [
+            (
+                int(month),
+                np.flatnonzero(months == month),
+                np.flatnonzero(months[self.rows] == month),
+            )
+            for month in np.unique(months[self.rows])
+        ]
+
+    @cached_property
+    def _mixers(self) -> list[Floats]:
+        """The symmetric square roots of the errors' correlations."""
+        roots = []
+        for correlation in error_correlations(self.filled):
+            strengths, shapes = np.linalg.eigh(correlation)
+            root = (shapes * np.sqrt(strengths.clip(0.01))) @ shapes.T
+            roots.append((root / np.linalg.norm(root, axis=0)).astype(np.float32))
+        return roots
+
+    @cached_property
+    def _is_blackout(self) -> np.ndarray:
+        is_counted = self.filled.panel.is_target & self.filled.panel.has_data
+        unmeasured = np.isnan(self.filled.measured[:, is_counted]).sum(axis=1)
+        return unmeasured > BLACKOUT_SHARE * is_counted.sum()
+
+    @cached_property
+    def _particles(self) -> list[tuple[int, int, Floats]]:
+        """The columns of each station's PM2.5 and PM10, and their trusted measurements."""
+        trusted = np.where(self.filled.flags & DOUBTFUL.value, np.nan, self.filled.measured)
+        return [(*pair, trusted[self._own, pair].T) for pair in self.filled.panel.particle_pairs]
+
+
+def _bridge(
+    memory: float, since: np.ndarray, until: np.ndarray, follows: np.ndarray
+) -> tuple[Floats, Floats, Floats]:
+    """An autoregression of unit variance, given that it is zero at the ends of each gap.
+
+    It is x[t] = carried × x[t − 1] + spread × noise. Returns that recursion as LAPACK's lower band
+    matrix, the spread, and the variance that results.
+    """
+
+    def forgotten(steps: np.ndarray) -> Floats:
+        return -np.expm1(2 * np.log(memory) * np.minimum(steps, NEVER))
+
+    variance = forgotten(since) * forgotten(until) / forgotten(since.astype(int) + until)
+    pinned = forgotten(until) / forgotten(until + 1)
+    band = np.ones((2, len(since)), np.float32, order="F")
+    band[1, :-1] = -(memory * pinned * follows)[1:]
+    spread = np.sqrt(np.where(follows, (1 - memory**2) * pinned, variance))
+    return band, spread.astype(np.float32), variance

@@ -1,0 +1,1 @@
+"""Daily and yearly statistics, and exposure, with the uncertainty that the gaps leave."""
