@@ -66,7 +66,8 @@ class Sampler:
         *quick, slow = np.exp(-filled.panel.step_hours / np.array(MEMORY_HOURS))
         bridges = [_bridge(memory, since, until, follows) for memory in quick]
         # The slowest is an offset of the whole gap. Pinned, it could never grow, so it fades in.
-        bridges.append(_bridge(slow, *np.full((2, len(since)), NEVER), follows))
+        far = np.full(len(since), NEVER)
+        bridges.append(_bridge(slow, far, far, follows))
         shares[-1] *= bridges[1][2]
         variances = shares * [variance for *_, variance in bridges]
         self._loadings = np.sqrt(shares / variances.sum(axis=0)).astype(np.float32)

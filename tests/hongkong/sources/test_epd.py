@@ -27,6 +27,7 @@ def parse(body):
         (".7", 0.7),
         ("1.35E+03", 1350),
         ("12,5", 12.5),
+        ("0,350", 0.35),
         ("0", 0),
         ("-1.2", -1.2),
         ("-", None),
@@ -40,7 +41,7 @@ def test_numbers(text, value):
     assert by_name(parsed) == {("Central", "CO", "2026-09-17T12:00"): value}
 
 
-@pytest.mark.parametrize("text", ["abc", "1,35,0", "0,350", "1e400", "inf", "12 µg"])
+@pytest.mark.parametrize("text", ["abc", "1,35,0", "1e400", "inf", "12 µg"])
 def test_a_bad_cell_is_named_and_costs_only_itself(text):
     parsed = parse(epd_xml([("Central", NOON, {"CO": text, "NO2": "3"})]))
     assert list(by_name(parsed).values()) == [3]
