@@ -144,7 +144,7 @@ def _filled_here(
 ) -> Subject:
     options = fill_options(method, use_weather)
     network = read_network(frame, Hints(**table_options), stations)
-    filled = fill_network(network, options)
+    filled = network.from_starts(fill_network(network, options))
     is_background = filled.panel.is_target & ~network.is_roadside
     return Subject(filled, Sampler(filled).plane, is_background, network.is_simulated)
 

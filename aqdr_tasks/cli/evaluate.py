@@ -2,13 +2,12 @@
 
 import json
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from aqdr_tasks.cli.options import METHODS, AsJson, DataDir, UseWeather, read_day, read_method
-from aqdr_tasks.cli.tables import Stations, TableOptions, reads_table
+from aqdr_tasks.cli.tables import Stations, TableOptions, TablesOrStore, reads_table
 from aqdr_tasks.cli.terminal import print_table, spell
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.impute.methods import METHOD_NAMES
@@ -31,10 +30,7 @@ _SHOWN = {  # heading and format
 @reads_table
 def evaluate(
     table_options: TableOptions,
-    table: Annotated[
-        Path | None,
-        Argument(metavar="[IN]", help="A table as for fill.  [default: the newest stored year]"),
-    ] = None,
+    tables: TablesOrStore = None,
     methods: Annotated[
         list[str] | None,
         Option("--method", parser=read_method, metavar=METHODS, help="Repeatable.  [default: all]"),
@@ -57,7 +53,7 @@ def evaluate(
     from aqdr_tasks.pipeline.publish.history import stored_panel
 
     names = methods or METHOD_NAMES
-    if table is None:
+    if not tables:
         if stations or table_options:
             raise InputError("Options that describe a table need one: aqdr evaluate FILE.")
         settings = load_settings(data_dir=data_dir, use_weather=use_weather)
@@ -68,7 +64,7 @@ def evaluate(
         )
     else:
         scores = filling.evaluate(
-            table, names, seed=seed, stations=stations, use_weather=use_weather, **table_options
+            tables, names, seed=seed, stations=stations, use_weather=use_weather, **table_options
         )
     if as_json:
         print(json.dumps(json.loads(scores.to_json(orient="records")), indent=2))

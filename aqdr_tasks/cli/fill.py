@@ -16,7 +16,12 @@ log = logging.getLogger(__name__)
 @reads_table
 def fill(
     table_options: TableOptions,
-    table: Annotated[Path, Argument(metavar="IN", help="CSV, Excel or Parquet; tidy or wide.")],
+    tables: Annotated[
+        list[Path],
+        Argument(
+            metavar="IN...", help="CSV, Excel or Parquet; tidy or wide. Several make one network."
+        ),
+    ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="OUT", help="A .csv, .xlsx or .parquet file.")
     ],
@@ -46,7 +51,7 @@ def fill(
     from aqdr_tasks.imputer import Imputer
 
     options = fill_options(method, use_weather, not no_limits, max_gap)
-    check_output(output, table, stations, model, save_model)
+    check_output(output, *tables, stations, model, save_model)
     if model:
         if save_model or method or use_weather is not None:
             raise InputError(
@@ -57,13 +62,13 @@ def fill(
             imputer.set_params(max_days_unmeasured=None, max_network_silence_hours=None)
         if max_gap is not None:
             imputer.set_params(max_gap=max_gap)
-        network = imputer.read(table)
+        network = imputer.read(tables)
     else:
-        network = read_network(table, Hints(**table_options), stations)
+        network = read_network(tables, Hints(**table_options), stations)
     network.check_output(output, draws)
     if save_model:
         check_folder(save_model)
-        refuse_overwriting(save_model, table, stations)
+        refuse_overwriting(save_model, *tables, stations)
         imputer = Imputer.with_options(options).fit_network(network)
         imputer.save(save_model)
         log.info("Wrote %s.", save_model)

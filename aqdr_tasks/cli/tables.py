@@ -15,7 +15,13 @@ Stations = Annotated[
     Path | None, Option(metavar="CSV", help="Positions: a table of station, lat and lon.")
 ]
 TimeColumn = Annotated[str | None, Option(metavar="NAME", help="The column of times.")]
-StationColumn = Annotated[str | None, Option(metavar="NAME", help="The column of stations.")]
+StationColumn = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="The column of stations; repeat it for a key of several."),
+]
+VariableColumn = Annotated[str | None, Option(metavar="NAME", help="The column of variables.")]
+ValueColumn = Annotated[str | None, Option(metavar="NAME", help="A tidy table's column of values.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Of a text file, such as cp949.")]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="NAME", help="A column of values; repeatable.  [default: all]"),
@@ -46,6 +52,8 @@ Valid = Annotated[
 _OPTIONS = {
     "time_column": TimeColumn,
     "station_column": StationColumn,
+    "variable_column": VariableColumn,
+    "value_column": ValueColumn,
     "columns": Columns,
     "day_first": DayFirst,
     "timezone": Timezone,
@@ -53,6 +61,7 @@ _OPTIONS = {
     "missing": Missing,
     "flag_column": FlagColumn,
     "valid": Valid,
+    "encoding": Encoding,
 }
 TableOptions = dict[str, Any]
 

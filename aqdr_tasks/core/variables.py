@@ -33,6 +33,7 @@ class Unit:
     spellings: str  # a regular expression for its `plain` names
     factor: float = 1  # value × factor + offset is in the variable's first unit
     offset: float = 0
+    is_usual: bool = True  # any other is never guessed
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class Variable:
         if not len(values):
             return []
         median, (low, high) = np.median(values), self.usual
-        return [unit for unit in self.units if low <= median * unit.factor + unit.offset <= high]
+        usual = (unit for unit in self.units if unit.is_usual)
+        return [unit for unit in usual if low <= median * unit.factor + unit.offset <= high]
 
     def expressed_in(self, units: list[Unit]) -> Self:
         """With its numbers converted. Given several units, each is the most lenient of them."""
@@ -93,6 +95,7 @@ def _pollutant(
     units = [
         Unit("µg/m³", r"[uμ]gm3.*|microgram.*"),
         Unit("mg/m³", r"mgm3.*|milligram.*", 1000),
+        Unit("10 µg/m³", r"10[uμ]gm3", 10, is_usual=False),
     ]
     if per_ppb:
         units += [
@@ -154,8 +157,16 @@ DIRECTION = Variable(
 )
 VARIABLES = (
     _pollutant("PM1", r"pm1", None, (-15, 10_000), 40),
-    _pollutant("PM2.5", r"pm25(localconditions)?|fsp", None, (-15, 10_000), 40),
-    _pollutant("PM10", r"pm10|rsp", None, (-15, 30_000), 60),  # dust storms pass 10,000
+    _pollutant(
+        "PM2.5",
+        r"pm(sub)?25(sub)?(localconditions|particulatematter)?|fsp",
+        None,
+        (-15, 10_000),
+        40,
+    ),
+    _pollutant(
+        "PM10", r"pm(sub)?10(sub)?(particulatematter)?|rsp", None, (-15, 30_000), 60
+    ),  # dust storms pass 10,000
     _pollutant("NO", r"no|nitricoxide", 1.25, (-10, 10_000), 150),
     _pollutant("NO2", r"no2|nitrogendioxide", 1.91, (-10, 4_000), 80),
     _pollutant("NOX", r"nox|nitrogenoxides(asnitrogendioxide)?", 1.91, (-10, 15_000), 250),

@@ -6,10 +6,10 @@ import logging
 import math
 from itertools import islice
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.files.headings import HEAD_ROWS, find_header, header_score
+from aqdr_tasks.files.headings import HEAD_ROWS, STAMP, find_header, header_score
 
 log = logging.getLogger(__name__)
 
@@ -19,17 +19,37 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp950", "gb18030"]
 _HEAD_CHARACTERS = 1_000_000
 
 
-def decode(name: str, body: bytes) -> str:
+def decode(name: str, body: bytes, encoding: str | None = None) -> str:
     """The text of a file, with every line ending in a line feed."""
-    # A table has too little prose to judge by, so nothing is ruled out as messy and UTF-8 wins.
-    matches = from_bytes(body, cp_isolation=_ENCODINGS, threshold=math.inf)
-    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
-    if match is None:
-        raise InputError(f"{name} is not text in a known encoding. Save it as CSV in UTF-8.")
-    if not match.encoding.startswith(("utf", "ascii")):
-        log.warning("%s is not UTF-8 and was read as %s. Check its names.", name, match.encoding)
-    text = str(match)
+    try:
+        text = body.decode(encoding).removeprefix("\ufeff") if encoding else _guess(name, body)
+    except LookupError:
+        raise InputError(f"{encoding!r} is not an encoding. Give one like cp949.") from None
+    except UnicodeError as error:
+        raise InputError(f"{name} is not in {encoding}: {error}.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _guess(name: str, body: bytes) -> str:
+    # A table has too little prose to judge by, so its headings decide among the encodings that fit.
+    matches = from_bytes(body, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = max(matches, key=_plausibility, default=None)
+    if match is None:
+        raise InputError(
+            f"{name} is not text in a known encoding. Save it as CSV in UTF-8, or give --encoding."
+        )
+    if not match.encoding.startswith(("utf", "ascii")):
+        log.warning(
+            "%s is not UTF-8 and was read as %s. If names look wrong, give --encoding.",
+            name,
+            match.encoding,
+        )
+    return str(match)
+
+
+def _plausibility(match: CharsetMatch) -> tuple[bool, int]:
+    head = str(match)[:_HEAD_CHARACTERS]
+    return "utf_8" in match.could_be_from_charset, sum(name in head for name in STAMP)
 
 
 def split_head(text: str, separator: str) -> list[list[str]]:

@@ -18,7 +18,7 @@ STATION = (
 )
 VARIABLE = ("variable", "pollutant", "parameter", "param", "species")
 VALUE = ("value", "concentration", "measurement", "reading")
-UNIT = ("unit", "units")
+UNIT = ("unit", "units", "unitsofmeasure")
 LATITUDE = ("lat", "latitude")
 LONGITUDE = ("lon", "longitude", "lng", "long")
 
@@ -53,6 +53,10 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
     # Below the dated rows come totals and footnotes, unless the only date was in a title.
     above = [place for place, score in scores.items() if place < last_dated or score[0]]
     return max(above or scores, key=scores.__getitem__, default=None)
+
+
+def is_number(cell: str) -> bool:
+    return re.fullmatch(r"[-+]?[\d.,]*", cell.strip()) is not None
 
 
 def is_units_row(row: Sequence[str]) -> bool:

@@ -13,7 +13,9 @@ class Hints:
     """Each is an option of `aqdr fill`, and docs/fill.md describes it."""
 
     time_column: str | None = None
-    station_column: str | None = None
+    station_column: Sequence[str] = ()  # several name a station together
+    variable_column: str | None = None
+    value_column: str | None = None  # of a tidy table
     columns: Sequence[str] = ()  # of values
     day_first: bool | None = None
     timezone: str | None = None
@@ -21,10 +23,11 @@ class Hints:
     missing: Sequence[str] = ()
     flag_column: str | None = None
     valid: Sequence[str] = ()  # the flags of valid readings
+    encoding: str | None = None
     step_seconds: int | None = None  # for callers that need one step; it is otherwise inferred
 
     def __post_init__(self) -> None:
-        for name in ("columns", "missing", "valid"):  # each may be given as one item, or as None
+        for name in ("station_column", "columns", "missing", "valid"):  # each may be one item
             given = np.atleast_1d(np.array(getattr(self, name), object))
             object.__setattr__(self, name, tuple(str(one) for one in given if one is not None))
         if self.decimal not in (None, ".", ","):

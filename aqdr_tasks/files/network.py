@@ -1,8 +1,9 @@
 """A person's table as a network of series, and the way back from a fill to their table."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from aqdr_tasks.core.panel import Mask, Panel, spell_step
 from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.files.frames import from_frame, like_frame
 from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.reading import read_file
+from aqdr_tasks.files.joining import join_tables, label_by_file
+from aqdr_tasks.files.reading import read_files
 from aqdr_tasks.files.records import Records, read_records
 from aqdr_tasks.files.results import fill_in, fill_in_draws, fill_in_place
 from aqdr_tasks.files.series import build_panel
@@ -25,7 +27,7 @@ from aqdr_tasks.impute.draws import Sampler
 
 log = logging.getLogger(__name__)
 
-Source = Any  # a pandas or Polars frame, or the path of a file
+Source = Any  # a pandas or Polars frame, the path of a file, or a list of paths
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,12 @@ class Network:
     def labels(self) -> list[str]:
         """The table's columns, without any that came from its index."""
         return list(getattr(self.source, "columns", self.records.table.frame.columns))
+
+    def from_starts(self, filled: Filled) -> Filled:
+        """With each time at the start of its step, so that a day holds the right hours."""
+        panel = filled.panel
+        is_end = self.records.times.are_ends and panel.step_hours < 24
+        return replace(filled, panel=replace(panel, start=panel.start - is_end * panel.step))
 
     def to_frame(self, filled: Filled, is_marked: bool = True) -> Any:
         """The table with its gaps filled, as the kind of frame that it was."""
@@ -96,19 +104,27 @@ def read_network(source: Source, hints: Hints, stations: Source = None) -> Netwo
         stations: A table of `station`, `lat` and `lon`.
     """
     positions = None if stations is None else read_source("The stations table", stations)
-    records = read_records(read_source("The table", source), hints)
+    table = label_by_file(read_source("The table", source, hints.encoding), hints)
+    records = read_records(table, hints)
+    if records.format.name:
+        log.info("The format is %s.", records.format.name)
     panel, is_invalid, is_roadside = build_panel(records, positions)
     times, step = f"{len(panel.values):,}", spell_step(panel.step_seconds)
     log.info("Read %d series at %s times, %s apart.", len(panel.series), times, step)
-    used = {*records.times.columns, *records.key_columns, *records.columns, *records.status_columns}
-    if others := [column for column in records.table.frame if column not in used]:
-        log.info("Not taken for series: %s.", ", ".join(others))
+    if records.other_columns:
+        log.info("Not taken for series: %s.", ", ".join(records.other_columns))
     return Network(source, records, panel, is_invalid, is_roadside)
 
 
-def read_source(name: str, source: Source) -> Table:
-    if isinstance(source, list):
-        (source,) = source
-    return (
-        read_file(Path(source)) if isinstance(source, str | PathLike) else from_frame(name, source)
+def read_source(name: str, source: Source, encoding: str | None = None) -> Table:
+    def tables(one: Source) -> Iterable[Table]:
+        return (
+            read_files(Path(one), encoding)
+            if isinstance(one, str | PathLike)
+            else [from_frame(name, one)]
+        )
+
+    is_several = isinstance(source, list | tuple) and all(
+        isinstance(s, str | PathLike) for s in source
     )
+    return join_tables(chain.from_iterable(map(tables, source if is_several else [source])))

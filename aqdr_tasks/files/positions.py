@@ -3,10 +3,11 @@
 import logging
 
 import numpy as np
+import pandas as pd
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import fold_label
-from aqdr_tasks.core.panel import Floats, Mask, Series
+from aqdr_tasks.core.panel import Floats, Indices, Mask, Series
 from aqdr_tasks.files import headings, size_limits
 from aqdr_tasks.files.numbers import read_numbers
 from aqdr_tasks.files.status_columns import says
@@ -55,6 +56,18 @@ def locate_stations(series: tuple[Series, ...], stations: Table) -> tuple[Floats
     is_roadside = says(stations, kind, _ROADSIDE) if kind else np.zeros(len(degrees), bool)
     found = [rows.get(name, -1) for name in wanted]
     return np.vstack([degrees, [np.nan, np.nan]])[found], np.append(is_roadside, False)[found]
+
+
+def own_positions(table: Table, key: Indices) -> Floats:
+    """Each key's position or NaN, from a table of readings that has `lat` and `lon` itself."""
+    row = np.zeros(key.max() + 1, np.intp)
+    row[key] = np.arange(len(key))
+    columns = [table.find(*names) for names in (headings.LATITUDE, headings.LONGITUDE)]
+    degrees = np.full((len(row), 2), np.nan)
+    for index, column in enumerate(columns if all(columns) else ()):
+        texts = table.frame[column].iloc[row].astype("str").str.replace(",", ".")
+        degrees[:, index] = pd.to_numeric(texts, errors="coerce")
+    return np.where((np.abs(degrees) <= (90, 360)).all(axis=1, keepdims=True), degrees, np.nan)
 
 
 def _read_degrees(table: Table, noun: str) -> tuple[Floats, list[str]]:

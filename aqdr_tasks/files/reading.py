@@ -1,7 +1,10 @@
 """CSV, Excel and Parquet bytes to a `Table`. The bytes say which, whatever the file is called."""
 
+import io
+import re
+import zipfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import time, timedelta
 from pathlib import Path
 
@@ -10,16 +13,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.panel import Indices
+from aqdr_tasks.core.errors import ZIP_DAMAGE, InputError
 from aqdr_tasks.files import size_limits
 from aqdr_tasks.files.delimited import decode, find_separator, split_head
-from aqdr_tasks.files.headings import HEAD_ROWS, find_header, is_units_row
+from aqdr_tasks.files.headers import locate_header, name_columns
+from aqdr_tasks.files.headings import HEAD_ROWS
 from aqdr_tasks.files.splitting import split_cells
 from aqdr_tasks.files.table import Table
 from aqdr_tasks.files.workbooks import is_workbook, read_sheet
 
 _PARQUET = b"PAR1"
+_ZIPPED_TABLE = re.compile(r"(.*/)?[^./][^/]*\.(csv|tsv|xlsx?|parquet)", re.IGNORECASE)
 
 
 def is_packed(body: bytes) -> bool:
@@ -27,26 +31,50 @@ def is_packed(body: bytes) -> bool:
     return body.startswith(_PARQUET) or is_workbook(body)
 
 
-def read_file(path: Path) -> Table:
-    return read_table(str(path), read_bytes(path))
+def read_files(path: Path, encoding: str | None = None) -> Iterator[Table]:
+    """The table in a file, or each of those in a zip."""
+    body = read_bytes(path)
+    if path.suffix.lower() != ".zip":
+        yield read_table(str(path), body, encoding)
+        return
+    try:
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            members = [one for one in archive.infolist() if _ZIPPED_TABLE.fullmatch(one.filename)]
+            size = sum(member.file_size for member in members)
+            size_limits.check_size(
+                str(path), size, size_limits.MAX_FILE_BYTES, "bytes once unzipped"
+            )
+            size_limits.check_size(str(path), len(members), size_limits.MAX_FILES, "tables")
+            bodies = {f"{path}/{one.filename}": archive.read(one) for one in members}
+    except InputError:
+        raise
+    except ZIP_DAMAGE as error:
+        raise InputError(f"{path} is a damaged zip file ({error}). Download it again.") from None
+    if not bodies:
+        raise InputError(f"{path} holds no CSV, Excel or Parquet file.")
+    yield from (read_table(name, body, encoding) for name, body in bodies.items())
 
 
 def read_bytes(path: Path) -> bytes:
-    """A person's file of any kind, within the limit on size."""
+    """A person's file of any kind, within the limit on size. `.gz` and the like are unpacked."""
     try:
         size_limits.check_size(str(path), path.stat().st_size, size_limits.MAX_FILE_BYTES, "bytes")
-        return path.read_bytes()
+        with pa.input_stream(path) as stream:
+            body = stream.read(size_limits.MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+    if len(body) > size_limits.MAX_FILE_BYTES:
+        raise InputError(f"{path} unpacks to over {size_limits.MAX_FILE_BYTES:,} bytes. Split it.")
+    return body
 
 
-def read_table(name: str, body: bytes) -> Table:
+def read_table(name: str, body: bytes, encoding: str | None = None) -> Table:
     size_limits.check_size(name, len(body), size_limits.MAX_FILE_BYTES, "bytes")
     if body.startswith(_PARQUET):
         return _read_parquet(name, body)
     if is_workbook(body):
         return _read_workbook(name, body)
-    return _read_text(name, body)
+    return _read_text(name, body, encoding)
 
 
 def _read_parquet(name: str, body: bytes) -> Table:
@@ -85,7 +113,7 @@ def _read_parquet(name: str, body: bytes) -> Table:
 def _read_workbook(name: str, body: bytes) -> Table:
     rows = read_sheet(name, body)
     head = [["" if cell is None else str(cell) for cell in row] for row in rows[:HEAD_ROWS]]
-    header, first = _locate(name, head)
+    header, first = locate_header(name, head)
     frame = pd.DataFrame(rows[first:], columns=range(len(head[header])), dtype=object)
     for place, cells in frame.items():
         if pd.api.types.infer_dtype(cells) == "date":  # midnight comes as a date among datetimes
@@ -93,7 +121,7 @@ def _read_workbook(name: str, body: bytes) -> Table:
         elif not {time, timedelta}.isdisjoint(map(type, cells)):
             frame[place] = cells.map(_spell_time_of_day)
     lines = np.arange(len(frame)) + first + 1
-    return _trim(name, frame, lines, head[: header + 1], separator=None)
+    return name_columns(name, frame, lines, head[: header + 1], separator=None)
 
 
 def _spell_time_of_day(cell: object) -> object:
@@ -104,16 +132,16 @@ def _spell_time_of_day(cell: object) -> object:
     return str(cell) if isinstance(cell, time) else cell
 
 
-def _read_text(name: str, body: bytes) -> Table:
+def _read_text(name: str, body: bytes, encoding: str | None) -> Table:
     if len(body) > size_limits.MAX_TABLE_CELLS:  # count before any copy is made
         size_limits.check_size(name, body.count(b"\n"), size_limits.MAX_ROWS, "rows")
         size_limits.check_size(
             name, max(map(body.count, b",;\t")), size_limits.MAX_TABLE_CELLS, "cells"
         )
-    text = decode(name, body)
+    text = decode(name, body, encoding)
     separator = find_separator(text)
     head = split_head(text, separator)
-    header, first = _locate(name, head)
+    header, first = locate_header(name, head)
     # The header, or else every other row, may end in a separator.
     named = max((place + 1 for place, cell in enumerate(head[header]) if cell.strip()), default=1)
     widths = Counter(len(row) for row in head[first:] if len(row) >= named and any(row))
@@ -121,48 +149,4 @@ def _read_text(name: str, body: bytes) -> Table:
     data = text.encode()
     del text
     frame, lines = split_cells(name, data, separator, width, skip_lines=first)
-    return _trim(name, frame, lines, head[: header + 1], separator)
-
-
-def _locate(name: str, head: Sequence[Sequence[str]]) -> tuple[int, int]:
-    """The places of the header and of the first row of data."""
-    if not any(cell.strip() for row in head for cell in row):
-        raise InputError(f"{name} is empty.")
-    header = find_header(head)
-    if header is None:
-        raise InputError(
-            f"{name} has no header row. Name its columns on the first line, separated by commas, "
-            "semicolons or tabs."
-        )
-    has_units = header + 1 < len(head) and is_units_row(head[header + 1])
-    return header, header + 1 + has_units
-
-
-def _trim(
-    name: str,
-    frame: pd.DataFrame,
-    lines: Indices,
-    top: Sequence[Sequence[str]],
-    separator: str | None,
-) -> Table:
-    """Name the columns; drop empty rows, repeated headers and columns of nothing."""
-    *title, header = top
-    names = [cell.strip() for cell in header] + [""] * frame.shape[1]
-    columns = [column for _, column in frame.items()]
-    idle = np.arange(len(frame))  # the rows in which nothing has been seen yet
-    for heading, column in zip(names, columns, strict=False):
-        if len(idle):
-            cells = column if len(idle) == len(column) else column.iloc[idle]
-            idle = idle[_holds_only(cells, heading)]
-    if len(idle):
-        frame = frame.drop(index=idle).reset_index(drop=True)
-        lines = np.delete(lines, idle)
-    kept = [p for p in range(len(columns)) if names[p] or not _holds_only(frame.iloc[:, p]).all()]
-    frame = frame.iloc[:, kept].infer_objects()
-    frame.columns = [names[place] or f"Unnamed: {place}" for place in kept]
-    return Table(name, frame, lines, separator, "\n".join(" ".join(row) for row in title))
-
-
-def _holds_only(column: pd.Series, heading: str = "") -> np.ndarray:
-    """Where a column is empty or repeats its heading."""
-    return (column.isna() | column.astype("str").str.strip().isin(["", heading])).to_numpy()
+    return name_columns(name, frame, lines, head[: header + 1], separator)

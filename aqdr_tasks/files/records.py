@@ -1,43 +1,47 @@
 """A table's rows as times, series and numbers. Tidy is the wide form with one column of values."""
 
 import re
-import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.names import fold_label
+from aqdr_tasks.core.numerals import BLANK
 from aqdr_tasks.core.panel import Floats, Indices, Mask, Series
 from aqdr_tasks.files import headings, size_limits
+from aqdr_tasks.files.formats.catalogue import find_format
+from aqdr_tasks.files.formats.description import Format, find, find_all
 from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.keys import (
+    KeyColumns,
+    advise_on_collision,
+    find_key_columns,
+    is_constant,
+    read_keys,
+)
 from aqdr_tasks.files.numbers import read_numbers
+from aqdr_tasks.files.reshaping import reshape
+from aqdr_tasks.files.roles import (
+    DESCRIPTIONS,
+    is_identifier,
+    is_identifying,
+    may_be_annotation,
+    may_be_series,
+)
 from aqdr_tasks.files.status_columns import find_estimates, find_status_columns, says
 from aqdr_tasks.files.table import Table, first_row
 from aqdr_tasks.files.times import Times, read_times
 from aqdr_tasks.files.validity import find_flag_columns, find_invalid
-
-# Columns that describe a station or a variable, and so hold at any hour.
-DESCRIPTIONS = frozenset(
-    (*headings.STATION, *headings.UNIT, *headings.LATITUDE, *headings.LONGITUDE)
-) | {"elevation", "altitude", "code"}
-_CALENDAR = {"year", "month", "day", "minute", "week", "weekday", "dayofweek", "dayofyear"}
-_COUNTERS = {"", "id", "index", "row", "rowid", "unnamed0", "draw"}
-_NOT_SERIES = DESCRIPTIONS | _CALENDAR | _COUNTERS | {*headings.STAMP, *headings.CLOCK}
-_ANNOTATION = re.compile(
-    r"(status|flags?|imputed|valid(ated|ity)?|(\b|_)q[ac]([ _]?code)?|_lower|_upper)$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class Records:
     table: Table
     times: Times
-    key_columns: tuple[str, ...]  # of stations and of variables, where there are such
+    format: Format
+    key_columns: KeyColumns
     key: Indices  # per row, a place in `keys`
     keys: tuple[Series, ...]  # "" where there is no such column
     columns: tuple[str, ...]  # of values
@@ -46,16 +50,33 @@ class Records:
     is_invalid: Mask  # rows × columns: numbers that their owner, or an earlier fill, set aside
     status_columns: tuple[str, ...]  # that an earlier fill left on these columns
     decimal: str
+    is_tidy: bool
 
-    @property
-    def is_tidy(self) -> bool:
-        return len(self.columns) == 1 and headings.plain(self.columns[0]) in headings.VALUE
+    @cached_property
+    def other_columns(self) -> list[str]:
+        taken = {*self.key_columns.all, *self.times.columns, *self.columns, *self.status_columns}
+        return [column for column in self.table.frame if column not in taken]
+
+    def holds_at_any_time(self, column: str) -> bool:
+        """Whether a column describes a row's series, so that an added row may repeat it."""
+        if column in self.key_columns.all or headings.plain(column) in DESCRIPTIONS:
+            return True
+        is_label = self.format.name or is_identifier(column)
+        return (
+            bool(is_label)
+            and not may_be_annotation(column)
+            and is_constant(self.table, column, self.key)
+        )
 
     @cached_property
     def series(self) -> tuple[Series, ...]:
         """Each key's columns in turn, named as the table names them."""
         if self.is_tidy:
             return self.keys
+        if self.key_columns.variable and not self.key_columns.station:
+            return tuple(
+                Series(column, key.variable) for key in self.keys for column in self.columns
+            )
         return tuple(
             Series(station, f"{variable} {column}".strip())
             for station, variable in self.keys
@@ -93,11 +114,13 @@ class Records:
 
     def _conflict(self, values: Floats, first: Indices, second: Indices) -> InputError:
         series = " ".join(filter(None, self.series[self.cell_series[*first]])) or self.columns[0]
-        remedy = "Keep one of them."
-        if self.times.offset is None and self._is_when_clocks_go_back(first[0]):
+        others = self.other_columns + (list(self.columns) if len(self.columns) > 1 else [])
+        remedy = advise_on_collision(
+            self.table, self.key_columns, others, self.key, self.times.index
+        )
+        if self.times.offset is None and not remedy and self._is_when_clocks_go_back(first[0]):
             remedy = "Keep one or, to fill across a change of clocks, give --timezone."
-        elif not any(station for station, _ in self.keys):
-            remedy = "Keep one or, if they are from two stations, name that column 'station'."
+        remedy = remedy or "Keep one of them."
         return self.table.fault(
             second[0],
             f"{series} is {values[*second]:.15g}, but {self.table.place(first[0])} gives "
@@ -112,38 +135,51 @@ class Records:
 
 
 def read_records(table: Table, hints: Hints) -> Records:
-    station = table.find(*headings.STATION)
-    if hints.station_column is not None:
-        station = table.require(hints.station_column)
-    variable = table.find(*headings.VARIABLE)
-    key, keys = _read_keys(table, station, variable)
-    key_columns = tuple(filter(None, (station, variable)))
-    times = read_times(table, key, hints)
-    if station and not hints.station_column and _are_values(keys, times):
+    known = find_format(table)
+    table = reshape(table, known)
+    _check_duration(table, known)
+    key_columns = find_key_columns(table, hints, known)
+    key, keys = read_keys(table, key_columns)
+    times = read_times(table, key, hints, known)
+    if (
+        key_columns.station
+        and not (hints.station_column or known.station)
+        and _are_values(keys, times)
+    ):
         raise InputError(
-            f"{table.name}: {station} is the name of a column of stations, but seems to hold "
-            "values. Rename it."
+            f"{table.name}: {key_columns.station[0]} is the name of a column of stations, but "
+            "seems to hold values. Rename it."
         )
     marks = find_status_columns(table)
     all_marks = [name for found in marks.values() for name in found.values()]
 
+    value = table.require(hints.value_column) if hints.value_column else find(table, known.value)
     columns = list(dict.fromkeys(map(table.require, hints.columns)))
-    if not columns and variable and (value := table.find(*headings.VALUE)):
-        columns = [value]
+    if not columns and (value or key_columns.variable):
+        columns = [*filter(None, [value or table.find(*headings.VALUE)])]
+    columns = columns or [c for c in find_all(table, known.series) if c not in all_marks]
     flag_column = hints.flag_column and table.require(hints.flag_column)
-    taken = {*key_columns, *times.columns, *all_marks, flag_column}
+    taken = {*key_columns.all, *times.columns, *all_marks, flag_column}
     if clash := taken.intersection(columns):
         raise InputError(f"{table.name}: {clash.pop()!r} labels the rows, and holds no series.")
+    candidates = columns or [c for c in table.frame if c not in taken and may_be_series(table, c)]
     numbers = read_numbers(
-        table,
-        columns or [c for c in table.frame if c not in taken and may_be_series(table, c)],
+        _without_marks(table, candidates, known),
+        candidates,
         skip_text=not columns,
         decimal=hints.decimal,
         missing=hints.missing,
     )
-    is_series = [not _numbers_rows(values) for values in numbers.values.T]
-    if columns or not any(is_series):
-        is_series = [True] * len(is_series)
+    is_series = (
+        [
+            not is_identifying(column, values, key)
+            for column, values in zip(numbers.columns, numbers.values.T, strict=True)
+        ]
+        if not columns
+        else []
+    )
+    if not any(is_series):
+        is_series = [True] * len(numbers.columns)
     columns = [column for column, kept in zip(numbers.columns, is_series, strict=True) if kept]
     if not columns:
         raise InputError(f"{table.name} has no column of numbers. {table.list_columns()}")
@@ -159,9 +195,16 @@ def read_records(table: Table, hints: Hints) -> Records:
     if hints.valid and not any(flag_columns):
         raise InputError(f"{table.name}: --valid needs a column of flags. Give --flag-column.")
     for index, found in enumerate(own_marks):
+        has_number = ~np.isnan(values[:, index])
+        if known.invalid_mark:
+            is_invalid[:, index] = has_number & table.matches(
+                columns[index], f".*{known.invalid_mark}"
+            )
         for name in flag_columns[index]:
-            has_number = ~np.isnan(values[:, index])
-            is_invalid[:, index] |= find_invalid(table, name, has_number, hints.valid)
+            if known.invalid_flag and not hints.valid:
+                is_invalid[:, index] |= has_number & table.matches(name, known.invalid_flag)
+            else:
+                is_invalid[:, index] |= find_invalid(table, name, has_number, hints.valid)
         if "reported" in found:  # what was set aside stays so, and is not lost
             reported = read_numbers(table, [found["reported"]], decimal=numbers.decimal).values
             is_aside = ~np.isnan(reported[:, 0]) & ~says(table, found["status"], ("measured",))
@@ -169,6 +212,7 @@ def read_records(table: Table, hints: Hints) -> Records:
     return Records(
         table,
         times,
+        known,
         key_columns,
         key,
         keys,
@@ -178,33 +222,36 @@ def read_records(table: Table, hints: Hints) -> Records:
         is_invalid,
         tuple(name for found in own_marks for name in found.values()),
         numbers.decimal,
+        len(columns) == 1 and (columns[0] == value or headings.plain(columns[0]) in headings.VALUE),
     )
 
 
-def _read_keys(
-    table: Table, station: str | None, variable: str | None
-) -> tuple[Indices, tuple[Series, ...]]:
-    station_codes, stations = _read_labels(table, station)
-    variable_codes, variables = _read_labels(table, variable)
-    key, pairs = pd.factorize(station_codes * len(variables) + variable_codes)
-    size_limits.check_size(table.name, len(pairs), size_limits.MAX_SERIES, "series")
-    places = zip(*np.divmod(pairs, len(variables)), strict=True)
-    return key, tuple(Series(stations[s], variables[v]) for s, v in places)
+def _check_duration(table: Table, known: Format) -> None:
+    if column := find(table, known.duration):
+        codes, texts = table.distinct(column)
+        if len(stated := [*filter(None, texts)]) > 1:
+            raise table.fault(
+                first_row(codes == texts.index(stated[1])),
+                f"{column} is {stated[1]!r}, but {stated[0]!r} before. Keep one averaging period.",
+            )
 
 
-def _read_labels(table: Table, column: str | None) -> tuple[Indices, list[str]]:
-    if column is None:
-        return np.zeros(len(table.frame), np.intp), [""]
-    codes, texts = table.distinct(column)
-    size_limits.check_size(
-        table.name, len(texts), size_limits.MAX_SERIES, f"different values of {column}"
-    )
-    if "" in texts and any(texts):
-        row = first_row(codes == texts.index(""))
-        raise table.fault(row, f"{column} is empty. Fill it in or remove the row.")
-    folded, _ = pd.factorize(np.array([fold_label(text) for text in texts], object))
-    firsts = np.unique(folded, return_index=True)[1]
-    return folded[codes], [unicodedata.normalize("NFC", texts[first]) for first in firsts]
+def _without_marks(table: Table, columns: list[str], known: Format) -> Table:
+    """With a format's marks taken off its numbers, and its words put as numbers."""
+    if not (known.invalid_mark or known.words):
+        return table
+
+    def bare(cell: object) -> object:
+        if not isinstance(cell, str):
+            return cell
+        text = (
+            re.sub(f"(?i){known.invalid_mark}$", "", cell.strip()) if known.invalid_mark else cell
+        )
+        return cell if re.match(BLANK, cell.strip()) else known.words.get(text, text)
+
+    cells = table.frame[columns]
+    bared = {c: cells[c].map({cell: bare(cell) for cell in cells[c].unique()}) for c in columns}
+    return replace(table, frame=pd.DataFrame(bared))
 
 
 def _are_values(keys: tuple[Series, ...], times: Times) -> bool:
@@ -212,17 +259,3 @@ def _are_values(keys: tuple[Series, ...], times: Times) -> bool:
     stations = {station for station, _ in keys}
     are_numbers = len(stations) > 5 and all(re.fullmatch(r"-?[\d.,]+", name) for name in stations)
     return are_numbers and np.bincount(times.index).max() == 1
-
-
-def may_be_series(table: Table, column: str) -> bool:
-    cells = table.frame[column]
-    is_typed_otherwise = is_bool_dtype(cells) or is_datetime64_any_dtype(cells)
-    # "No" counts rows, but "NO" and "no" are nitric oxide.
-    is_label = headings.plain(column) in _NOT_SERIES or column in ("No", "No.")
-    return not (is_typed_otherwise or is_label or _ANNOTATION.search(column))
-
-
-def _numbers_rows(values: Floats) -> bool:
-    """A count from 0 or 1, or identifiers with more digits than a float holds."""
-    is_count = len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-    return bool(is_count or (np.abs(values) >= 2**53).all())

@@ -14,8 +14,7 @@ from pandas.api.types import is_bool_dtype, is_integer_dtype, is_numeric_dtype
 from aqdr_tasks.core.filled import STATUSES, Filled, Unfilled
 from aqdr_tasks.core.flags import name_flags
 from aqdr_tasks.core.panel import Floats, Indices, Mask
-from aqdr_tasks.files.headings import plain
-from aqdr_tasks.files.records import DESCRIPTIONS, Records
+from aqdr_tasks.files.records import Records
 from aqdr_tasks.files.status_columns import TIDY_COLUMNS, WIDE_SUFFIXES
 
 log = logging.getLogger(__name__)
@@ -114,7 +113,7 @@ def _assemble(
             marks |= {f"{column}_{mark}": its[mark] for mark in WIDE_SUFFIXES if mark in its}
 
     if records.table.separator and not as_text:
-        for column in frame.keys() - {*records.key_columns, *records.columns}:
+        for column in frame.keys() - {*records.key_columns.all, *records.columns}:
             frame[column] = _as_integers(pd.Series(frame[column]))
     marks |= last
     kept = {_free_name(name, marks, frame): cells for name, cells in frame.items()}
@@ -172,7 +171,7 @@ def _extend(records: Records, source: Indices, hour: Indices, is_added: Mask) ->
             with_new = pd.concat([cells, _like(cells, times[name])], ignore_index=True)
             places = np.where(is_added, len(cells) + np.cumsum(is_added) - 1, source)
             frame[name] = with_new.array.take(places)
-        elif name in records.key_columns or plain(name) in DESCRIPTIONS:
+        elif name not in records.columns and records.holds_at_any_time(name):
             frame[name] = cells.array.take(source)
         elif name not in records.columns:
             needs_null = is_integer_dtype(cells) or is_bool_dtype(cells)
@@ -195,7 +194,7 @@ def _like(cells: pd.Series, new: object) -> pd.Series:
 
 def _as_integers(texts: pd.Series) -> pd.Series:
     """A text file's `year` or `hour` as numbers, where that loses no leading zero or digit."""
-    is_integer = texts.dropna().str.fullmatch("0|-?[1-9][0-9]{0,14}").all()
+    is_integer = texts.dropna().astype("str").str.fullmatch("0|-?[1-9][0-9]{0,14}").all()
     return texts.astype("int64[pyarrow]") if is_integer else texts
 
 

@@ -9,7 +9,7 @@ from aqdr_tasks.core.codes import has_code_shape
 from aqdr_tasks.core.geography import cp_weights
 from aqdr_tasks.core.panel import Floats, Mask, Panel, Series
 from aqdr_tasks.core.variables import UNKNOWN, Role, describe_series, find_variable
-from aqdr_tasks.files.positions import locate_stations
+from aqdr_tasks.files.positions import locate_stations, own_positions
 from aqdr_tasks.files.records import Records
 from aqdr_tasks.files.table import Table
 from aqdr_tasks.files.units import read_units
@@ -22,18 +22,25 @@ def build_panel(records: Records, stations: Table | None) -> tuple[Panel, Mask, 
     everywhere = np.arange(len(records.series))
     values = records.lay_out(records.values, everywhere)
     is_invalid = records.lay_out_mask(records.is_invalid, everywhere)
-    series = _name_series(records)
+    meant = [_in_our_words(records, one) for one in records.series]
+    named = tuple(
+        Series(station, _known_variable(label) or label) if station else _split_heading(label)
+        for station, label in meant
+    )
+    series = named if len(set(named)) == len(named) else records.series
     ordinary = np.where(is_invalid | has_code_shape(values), np.nan, values)
     variables = tuple(
         describe_series(one.variable, column, unit or find_variable(given.variable)[1])
         for one, given, column, unit in zip(
-            series, records.series, ordinary.T, read_units(records), strict=True
+            named, meant, ordinary.T, read_units(records), strict=True
         )
     )
     is_target = np.array([v.role not in (Role.WEATHER, Role.DIRECTION) for v in variables])
     positions, is_roadside = np.full((len(series), 2), np.nan), np.zeros(len(series), bool)
     if stations is not None:
         positions, is_roadside = locate_stations(series, stations)
+    elif records.key_columns.station:
+        positions = np.repeat(own_positions(records.table, records.key), len(records.columns), 0)
     start, weights = records.times.start, _weights(positions, is_target)
     return (
         Panel(
@@ -61,13 +68,9 @@ def _weights(positions: Floats, is_target: Mask) -> Floats:
     return weights
 
 
-def _name_series(records: Records) -> tuple[Series, ...]:
-    """Where no column gives stations, a heading may: `001001`, `Dongsi PM2.5` or `NO2_Dongsi`."""
-    named = tuple(
-        Series(station, _known_variable(label) or label) if station else _split_heading(label)
-        for station, label in records.series
-    )
-    return named if len(set(named)) == len(named) else records.series
+def _in_our_words(records: Records, series: Series) -> Series:
+    label, channel = records.format.meaning(series.variable)
+    return Series(f"{series.station} {channel}".strip(), label)
 
 
 def _known_variable(label: str) -> str | None:
@@ -79,6 +82,7 @@ def _known_variable(label: str) -> str | None:
 
 
 def _split_heading(heading: str) -> Series:
+    """Where no column gives stations, a heading may: `001001`, `Dongsi PM2.5` or `NO2_Dongsi`."""
     if variable := _known_variable(heading):
         return Series("", variable)
     for gap in re.finditer(r"[\s_/|:.-]+", heading):

@@ -7,6 +7,7 @@ MAX_WORKBOOK_BYTES = 400_000_000  # unzipped; a full sheet of ten columns is abo
 MAX_WORKBOOK_CELLS = 20_000_000  # from A1 to the last used row and column
 MAX_PARQUET_BYTES = 2_000_000_000  # decompressed
 MAX_TABLE_CELLS = 150_000_000  # rows × columns
+MAX_FILES = 10_000  # in a zip
 MAX_ROWS = 30_000_000
 MAX_COLUMNS = 16_384  # as in Excel
 MAX_SPAN_YEARS = 50

@@ -30,6 +30,7 @@ class Stamps:
     # they hold even if the offset has changed since that row.
     spell: Callable[[Seconds, Indices, bool], dict[str, object]]
     has_clock: bool = True
+    has_hour_24: bool = False
 
 
 def read_stamps(table: Table, column: str, day_first: bool | None) -> Stamps:
@@ -162,4 +163,4 @@ def _read_spelled(
         pieces = zip(dates, _spell_clocks(clock, examples), codes[rows].tolist(), strict=True)
         return {column: [spelled[day] + joint + clock + zones[p] for day, clock, p in pieces]}
 
-    return Stamps(wall[codes], offset, spell, has_clock=any(clocks))
+    return Stamps(wall[codes], offset, spell, any(clocks), SECONDS_PER_DAY in seconds.values())

@@ -1,14 +1,16 @@
 """A person's table: its cells as they were saved, and where each row came from."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.panel import Indices
+from aqdr_tasks.core.panel import Indices, Mask
 from aqdr_tasks.files.headings import plain
 
 
@@ -19,6 +21,8 @@ class Table:
     lines: Indices  # per row: its line in a text file, or else its row number
     separator: str | None = None  # set for a text file
     title: str = ""  # whatever stood above the header
+    files: tuple[str, ...] = ()  # if it was joined from several
+    file: Indices | None = None  # per row, an index in them
 
     def __post_init__(self) -> None:
         names = self.frame.columns
@@ -55,11 +59,21 @@ class Table:
         codes, values = pd.factorize(cells, use_na_sentinel=False)
         return codes, [_text(value) for value in values.tolist()]
 
+    def matches(self, column: str, pattern: str) -> Mask:
+        codes, texts = self.distinct(column)
+        return np.array([bool(re.fullmatch(pattern, text, re.IGNORECASE)) for text in texts])[codes]
+
+    def take(self, rows: Indices) -> Self:
+        frame, file = self.frame.take(rows), None if self.file is None else self.file[rows]
+        return replace(self, frame=frame.reset_index(drop=True), lines=self.lines[rows], file=file)
+
     def place(self, row: int) -> str:
-        return f"{'line' if self.separator else 'row'} {self.lines[row]}"
+        file = "" if self.file is None else f"{self.files[self.file[row]]}, "
+        return f"{file}{'line' if self.separator else 'row'} {self.lines[row]}"
 
     def fault(self, row: int, cause: str) -> InputError:
-        return InputError(f"{self.name}, {self.place(row)}: {cause}")
+        name = "" if self.files else f"{self.name}, "
+        return InputError(f"{name}{self.place(row)}: {cause}")
 
 
 def first_row(is_wanted: ArrayLike) -> int:

@@ -12,6 +12,7 @@ import pandas as pd
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.panel import SECONDS_PER_HOUR, Indices
 from aqdr_tasks.files import headings
+from aqdr_tasks.files.formats.description import Format, find
 from aqdr_tasks.files.grid import infer_step, place_on_grid
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.numbers import read_numbers
@@ -37,16 +38,32 @@ class Times:
     step_seconds: int
     offset: np.timedelta64 | None  # of that clock from UTC, where the table says
     spell: Callable[[Indices], dict[str, object]]  # the time cells of rows for more indices
+    are_ends: bool  # of their averaging periods, as far as the table shows
 
     @property
     def count(self) -> int:
         return int(self.index.max()) + 1
 
 
-def read_times(table: Table, key: Indices, hints: Hints) -> Times:
+def read_times(table: Table, key: Indices, hints: Hints, known: Format) -> Times:
     """Place each row on a regular grid. Rows that share a `key` belong to the same series."""
-    columns, stamps = _read_columns(table, hints.time_column, hints.day_first)
+    day_first = known.day_first if hints.day_first is None else hints.day_first
+    ways = [[find(table, heading) or "" for heading in way] for way in known.times]
+    ways = [way for way in ways if all(way) and not hints.time_column]
+    found = [
+        _on_grid(table, key, hints, *_read_stamps(table, way, day_first))
+        for way in ways or [_find_columns(table, hints.time_column)]
+    ]
+    agreeing = [one for one in found if np.array_equal(one.index, found[-1].index)]
+    return replace(
+        agreeing[0],
+        columns=tuple(column for one in agreeing for column in one.columns),
+        spell=lambda indices: {k: v for one in agreeing for k, v in one.spell(indices).items()},
+        are_ends=known.stamps_ends or agreeing[0].are_ends,
+    )
 
+
+def _on_grid(table: Table, key: Indices, hints: Hints, columns: list[str], stamps: Stamps) -> Times:
     def fault(row: int, cause: str) -> InputError:
         time = " ".join(str(table.frame[column].iloc[row]) for column in columns)
         return table.fault(row, f"{time!r} {cause}")
@@ -84,43 +101,53 @@ def read_times(table: Table, key: Indices, hints: Hints) -> Times:
 
     start = np.datetime64(int(origin + (stamps.wall - instants)[earliest]), "s")
     east = None if stamps.offset is None else np.timedelta64(int(offset[earliest]), "s")
-    return Times(columns, index, start, step, east, spell)
+    are_ends = stamps.has_hour_24 or headings.plain(columns[0]) == "hourend"
+    return Times(tuple(columns), index, start, step, east, spell, are_ends)
 
 
-def _read_columns(
-    table: Table, column: str | None, day_first: bool | None
-) -> tuple[tuple[str, ...], Stamps]:
-    clock = table.find(*headings.CLOCK)
+def _find_columns(table: Table, column: str | None) -> list[str]:
+    """Those of the date, then any of the time of day."""
     split = [name for name in map(table.find, ("year", "month", "day")) if name]
     column = _find_stamps(table, by_name=True) if column is None else table.require(column)
     if column is None and len(split) == 3:
-        columns, stamps = tuple(split), _read_split_days(table, *split)
+        columns = split
     elif column := column or _find_stamps(table, by_name=False):
-        columns, stamps = (column,), read_stamps(table, column, day_first)
+        columns = [column]
     else:
         raise InputError(
-            f"{table.name} has no time column. Name one 'time'. {table.list_columns()}"
+            f"{table.name} has no time column. Name one 'time', or give --time-column, and "
+            f"--station-column and --encoding as needed. {table.list_columns()}"
         )
+    clock = table.find(*headings.CLOCK)
+    return columns if clock is None or clock in columns else [*columns, clock]
 
-    if (stamps.wall % SECONDS_PER_DAY).any():
-        return columns, stamps
-    if clock is None or clock in columns:
+
+def _read_stamps(
+    table: Table, given: list[str], day_first: bool | None
+) -> tuple[list[str], Stamps]:
+    """With the columns that were used."""
+    *columns, last = given
+    columns, clock = (columns, last) if len(given) in (2, 4) else (given, None)
+    if len(columns) == 3:
+        stamps = _read_split_days(table, *columns)
+    else:
+        stamps = read_stamps(table, columns[0], day_first)
+    if clock is None or (stamps.wall % SECONDS_PER_DAY).any():
         return columns, stamps
     seconds, spell_clocks = read_clocks(table, clock)
     minute = table.find("minute") if not (seconds % SECONDS_PER_HOUR).any() else None
     if minute:
-        seconds = seconds + 60 * np.nan_to_num(read_numbers(table, [minute]).values[:, 0]).astype(
-            int
-        )
+        minutes = np.nan_to_num(read_numbers(table, [minute]).values[:, 0])
+        seconds = seconds + 60 * minutes.astype(int)
+    has_hour_24 = bool((seconds == SECONDS_PER_DAY).any())
 
     def spell(wall: Seconds, rows: Indices, is_exact: bool) -> dict[str, object]:
-        midnight, since = split_days(wall, bool((seconds == SECONDS_PER_DAY).any()))
+        midnight, since = split_days(wall, has_hour_24)
         cells = stamps.spell(midnight, rows, is_exact) | {clock: spell_clocks(since)}
         return cells | ({minute: (since // 60 % 60).astype(str)} if minute else {})
 
-    return (*columns, clock, *filter(None, [minute])), Stamps(
-        stamps.wall + seconds, stamps.offset, spell
-    )
+    used = [*columns, *filter(None, [clock, minute])]
+    return used, Stamps(stamps.wall + seconds, stamps.offset, spell, has_hour_24=has_hour_24)
 
 
 def _find_stamps(table: Table, by_name: bool) -> str | None:

@@ -66,7 +66,7 @@ def find_invalid(table: Table, flag_column: str, has_number: Mask, valid: Sequen
         (_CODES[key] for key in sorted(_CODES, key=len)[::-1] if name.endswith(key)), ((), ())
     )
     good, bad = _VALID | {*ESTIMATED, *good}, _INVALID | {*bad}
-    if "v" in flags:  # as in Madrid's files
+    if "v" in flags:
         bad |= {"n", "i"}
     used = {flags[code] for code in np.unique(codes[has_number])}
     if len(used) > 1 and used - good - bad:  # one flag on every number singles none out

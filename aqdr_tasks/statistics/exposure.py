@@ -22,7 +22,7 @@ LOG_SHIFT = 0.25  # of the network's mean; keeps the logarithm from magnifying c
 LEAST_STATIONS = 3  # to tell the error of interpolating
 LEAST_REACH_KM = 10  # a place may always be this far from a monitor
 LOCAL_KM = 0.3  # within about this distance, a monitor's air is the place's own
-SMOOTHING = 1.0  # of the usual distance between neighbouring monitors; see `_weights`
+SMOOTHING = 0.3  # of the usual distance between neighbouring monitors; see `_weights`
 DAILY_MEMORY = 0.6  # the correlation of a place's error from one day to the next
 
 
@@ -127,6 +127,8 @@ def _interpolate(
     np.fill_diagonal(between, np.inf)
     smoothing, shift = SMOOTHING * np.median(between.min(axis=1)), _shift(daily)
     misses = _log(daily, shift) - _log(stations.value @ _weights(between, smoothing).T, shift)
+    # A remote monitor's miss says little of the places among the others.
+    misses = misses[:, between.min(axis=1) <= max(_reach_km(positions) / 2, np.median(between.min(axis=1)))]
     lasting = np.nanmean(misses, axis=0)
     count, size = len(positions), (len(stations.draws), len(daily), len(places.names))
     errors = np.sqrt(np.mean(lasting**2)) * rng.standard_t(count, (size[0], 1, size[2]))

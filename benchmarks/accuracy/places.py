@@ -1,4 +1,6 @@
-"""`exposure` at each station's position from the other stations, beside inverse squared distance."""
+"""`exposure` at each station, from the other stations, beside inverse squared distance."""
+
+import logging
 
 import numpy as np
 import pandas as pd
@@ -45,6 +47,7 @@ def leave_out(panel: Panel, station: str) -> pd.DataFrame:
 
 
 def main() -> None:
+    logging.disable()
     tuning, tables = parser(__doc__).parse_args().tuning, []
     for city, number in CITIES.items():
         panel = year(city, number - tuning)

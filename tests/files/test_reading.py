@@ -15,7 +15,8 @@ from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.files import size_limits
 from aqdr_tasks.files.delimited import read_rows
 from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.reading import read_file, read_table
+from aqdr_tasks.files.network import read_source
+from aqdr_tasks.files.reading import read_table
 from aqdr_tasks.files.records import read_records
 
 CLEAN = """time,station,NO2,CO
@@ -160,7 +161,7 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
         file.truncate(size_limits.MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="over the limit"):
-        read_file(tmp_path / "big.csv")
+        read_source("", tmp_path / "big.csv")
 
 
 def test_a_far_cell_does_not_make_a_sheet_of_billions():

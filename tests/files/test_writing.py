@@ -7,7 +7,7 @@ from python_calamine import load_workbook
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.files import writing
-from aqdr_tasks.files.reading import read_file
+from aqdr_tasks.files.network import read_source
 from aqdr_tasks.files.writing import check_destination, write_table
 
 TEXTS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=1+1}", "-3.5", "-", "001001", 'a,"b"\nc']
@@ -39,7 +39,7 @@ def test_parquet_is_exact(tmp_path):
 def test_a_zoned_time_keeps_its_offset(tmp_path, name):
     time = "2024-01-13 01:00:00+08:00"
     write_table(pd.DataFrame({"time": [pd.Timestamp(time)], "a": 1}), tmp_path / name)
-    assert read_file(tmp_path / name).frame["time"].tolist() == [time]
+    assert read_source("", tmp_path / name).frame["time"].tolist() == [time]
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def is_epic(table: Table) -> bool:
         return True
     if not table.find("date", "日期") or table.find(*headings.VARIABLE):
         return False
-    if _has_remarks(table) or table.find("FSP", "RSP") or table.find("監測站"):
+    if _has_remarks(table) or table.find("FSP", "RSP", "監測站", "监测站"):
         return True
     # Anyone's table may have a date, an hour and a station, but EPIC writes them all in capitals.
     if not {"DATE", "HOUR", "STATION"} <= {*table.frame} or table.find("PM2.5", "PM10"):
@@ -42,12 +42,12 @@ def is_epic(table: Table) -> bool:
 def parse_epic(table: Table, document: Document) -> Parsed:
     if table.find("Month 01"):
         raise InputError(f"{table.name} is an EPIC monthly export. {_DOWNLOAD_HOURLY}")
-    hour = table.find("hour", "小時")
+    hour = table.find("hour", "小時", "小时")
     if hour is None:
         raise InputError(
             f"{table.name} has no HOUR column, like an EPIC daily export. {_DOWNLOAD_HOURLY}"
         )
-    if table.find("station", "監測站") is None:
+    if table.find("station", "監測站", "监测站") is None:
         raise InputError(f"{table.name} has no STATION column. {table.list_columns()}")
     if table.find("PM2.5", "PM10") and not _has_remarks(table):
         raise InputError(
@@ -76,7 +76,7 @@ def parse_epic(table: Table, document: Document) -> Parsed:
 
 
 def _has_remarks(table: Table) -> bool:
-    return "All Pollutant unit" in table.title
+    return re.search("All Pollutant unit|一氧化碳.*微克", table.title) is not None
 
 
 def _read_dated(table: Table, columns: list[str], is_as_downloaded: bool) -> Records:

@@ -14,7 +14,8 @@ from aqdr_tasks.core.panel import SECONDS_PER_HOUR, Indices, Series
 from aqdr_tasks.core.variables import find_variable
 from aqdr_tasks.files import headings
 from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.records import Records, may_be_series, read_records
+from aqdr_tasks.files.records import Records, read_records
+from aqdr_tasks.files.roles import may_be_series
 from aqdr_tasks.files.table import Table, first_row
 from aqdr_tasks.files.units import read_units
 from aqdr_tasks.hongkong.clock import EARLIEST_DAY, HOUR
@@ -146,8 +147,7 @@ def _match_series(records: Records) -> tuple[Indices, frozenset[str]]:
 
 def _other_numbers(records: Records) -> set[str]:
     """The columns of numbers that were not read, such as EPIC's NOX."""
-    taken = {*records.columns, *records.key_columns, *records.times.columns}
-    others = [c for c in records.table.frame if c not in taken and may_be_series(records.table, c)]
+    others = [c for c in records.other_columns if may_be_series(records.table, c)]
     return {
         column
         for column in others

@@ -1,0 +1,1 @@
+"""The files that agencies publish, each as a short description for the one general reader."""
