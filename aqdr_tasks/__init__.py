@@ -9,16 +9,28 @@ if TYPE_CHECKING:
     from aqdr_tasks import solvers
     from aqdr_tasks.api.analysis import exposure, summary
     from aqdr_tasks.api.filling import evaluate, fill
+    from aqdr_tasks.api.pages import plot
     from aqdr_tasks.imputer import Imputer
     from aqdr_tasks.pipeline.read import read
 
-__all__ = ["Imputer", "__version__", "evaluate", "exposure", "fill", "read", "solvers", "summary"]
+__all__ = [
+    "Imputer",
+    "__version__",
+    "evaluate",
+    "exposure",
+    "fill",
+    "plot",
+    "read",
+    "solvers",
+    "summary",
+]
 
 _HOMES = {
     "Imputer": "imputer",
     "evaluate": "api.filling",
     "exposure": "api.analysis",
     "fill": "api.filling",
+    "plot": "api.pages",
     "summary": "api.analysis",
     "read": "pipeline.read",
 }

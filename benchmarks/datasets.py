@@ -106,7 +106,7 @@ def _network(
     order = sorted(wide.columns, key=lambda series: (series[1] not in POLLUTANTS, series))
     places = pd.DataFrame(columns=["lat", "lon"])
     if (path := _path(folder) / stations).exists():
-        places = pd.read_csv(path, index_col="station")[["lat", "lon"]]
+        places = pd.read_csv(path, dtype={"station": str}).set_index("station")[["lat", "lon"]]
     return _panel(wide[order], places)
 
 

@@ -12,14 +12,15 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
+import aqdr_tasks
 from aqdr_tasks.config.settings import Settings
 from aqdr_tasks.core.panel import Series
 from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.hongkong.clock import HKT, HOUR
 from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES, WEATHER_SERIES
 from aqdr_tasks.pipeline.ingest.imports import import_files
-from aqdr_tasks.pipeline.publish.publisher import publish
-from aqdr_tasks.pipeline.report import render_report, write_report
+from aqdr_tasks.pipeline.report import store_page, write_report
+from aqdr_tasks.report.page import render
 from aqdr_tasks.simulator import Network
 
 LAST_DAY = date(2025, 12, 31)
@@ -42,7 +43,7 @@ def tidy(values: np.ndarray, ends: np.ndarray, series: tuple[Series, ...]) -> pd
 
 
 def publish_year(folder: Path) -> Settings:
-    """Only December, on which the report tests the method, has weather and is filled by `auto`."""
+    """Only December has weather."""
     year, december = (Network(date(2025, month, 1), LAST_DAY) for month in (1, 12))
     weather = december.weather(), december.stamps("wind")
     on_the_hour = weather[1] == weather[1].astype("M8[h]")
@@ -54,9 +55,8 @@ def publish_year(folder: Path) -> Settings:
     )
     path = folder / "year.csv"
     path.write_bytes(SIMULATED_MARK + b"\n" + readings.to_csv(index=False).encode())
-    import_files(Settings(data_dir=str(folder / "data"), method="linear"), [path], NOW)
     settings = Settings(data_dir=str(folder / "data"), method="auto")
-    publish(settings, redo=(LAST_DAY, LAST_DAY))
+    import_files(settings, [path], NOW)
     return settings
 
 
@@ -83,11 +83,15 @@ def browse(path: Path) -> None:
 def main() -> None:
     with TemporaryDirectory() as folder:
         settings, path = publish_year(Path(folder)), Path(folder, "report.html")
+        with timed("Fill the same year"):
+            aqdr_tasks.fill(Path(folder, "year.csv"))
+        with timed("The verdict"):
+            next(render(store_page(settings, NOW)))
         with timed("Make the page"):
             write_report(settings, NOW, path)
         with timed("Make it again, as Airflow does"):
-            render_report(settings, NOW)
-        print(f"{'Size':<40}{path.stat().st_size / 1e6:6.2f} MB (target: under 10)")
+            "".join(render(store_page(settings, NOW)))
+        print(f"{'Size':<40}{path.stat().st_size / 1e6:6.2f} MB")
         browse(path)
 
 

@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 import uuid
 from pathlib import Path
 from types import SimpleNamespace
@@ -84,3 +85,15 @@ def aqdr(monkeypatch, capsys):
         return SimpleNamespace(code=stop.value.code or 0, out=out, err=err)
 
     return call
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    quiet = "gpu quic background-networking component-update sync".split()
+    arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in quiet)]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=arguments)

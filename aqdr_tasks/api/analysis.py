@@ -20,7 +20,7 @@ from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Source, read_network, read_source
 from aqdr_tasks.files.positions import read_places
 from aqdr_tasks.hongkong.objectives import OBJECTIVES
-from aqdr_tasks.impute.draws import Sampler, check_draws
+from aqdr_tasks.impute.draws import INTERVAL_DRAWS, Sampler, check_draws
 from aqdr_tasks.statistics.exposure import Places, daily_exposure
 from aqdr_tasks.statistics.standards import WHO, Limit, parse_limit
 from aqdr_tasks.statistics.yearly import check_limits, summarise
@@ -28,7 +28,6 @@ from aqdr_tasks.statistics.yearly import check_limits, summarise
 log = logging.getLogger(__name__)
 
 STANDARDS = {"hk": OBJECTIVES, "who": WHO}
-INTERVAL_DRAWS = 99  # the 5th and the 95th of them are then a 90% interval
 
 
 @dataclass(frozen=True)
@@ -68,10 +67,9 @@ def summary(
             `stations`, `use_weather` and the options that describe it, as for `fill`.
     """
     check_draws(None, seed)
-    own = [parse_limit(text) for text in np.atleast_1d(limits).tolist()]
-    chosen = own + find_standard(standard or ("" if own else "hk" if frame is None else "who"))
+    chosen = choose_limits(standard, limits, "hk" if frame is None else "who")
     subject = load_subject(frame, **source_options)
-    check_limits(subject.filled.panel, own)
+    check_limits(subject.filled.panel, chosen)
     table = summarise(subject.filled, subject.draws(seed), chosen, capture_threshold())
     return to_kind_of(subject.labelled(table), frame)
 
@@ -105,10 +103,13 @@ def exposure(
     return to_kind_of(subject.labelled(table), frame)
 
 
-def find_standard(name: str) -> list[Limit]:
+def choose_limits(standard: str | None, limits: str | Sequence[str], usual: str) -> list[Limit]:
+    """A person's own limits, and a standard's: the usual one, unless they gave either."""
+    own = [parse_limit(text) for text in np.atleast_1d(limits).tolist()]
+    name = standard or ("" if own else usual)
     if name and name.lower() not in STANDARDS:
         raise InputError(f"There is no standard {name!r}. Choose from {', '.join(STANDARDS)}.")
-    return list(STANDARDS.get(name.lower(), ()))
+    return own + list(STANDARDS.get(name.lower(), ()))
 
 
 def capture_threshold() -> float:

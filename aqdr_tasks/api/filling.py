@@ -84,13 +84,17 @@ def evaluate(
     """
     names = [check_method(name) for name in np.atleast_1d(methods)]
     network = read_network(frame, Hints(**table_options), stations)
+    panel = scored_panel(network, fill_options("auto", use_weather))
+    return to_kind_of(score_methods(panel, names, seed), frame)
+
+
+def scored_panel(network: Network, options: Options) -> Panel:
+    """The trusted measurements. Weather is scored only where there is nothing else."""
     panel = replace(network.panel, values=screen(network.panel, network.is_invalid).trusted)
     panel = panel.columns(~np.isnan(panel.values).all(axis=0) & ~panel.has_role(Role.DIRECTION))
-    if not panel.is_target.any():  # weather is scored only where there is nothing else
-        panel = replace(panel, is_target=~panel.is_target)
-    elif not fill_options("auto", use_weather).use_weather:
-        panel = panel.columns(panel.is_target)
-    return to_kind_of(score_methods(panel, names, seed), frame)
+    if not panel.is_target.any():
+        return replace(panel, is_target=~panel.is_target)
+    return panel if options.use_weather else panel.columns(panel.is_target)
 
 
 def score_methods(panel: Panel, methods: Sequence[str], seed: int) -> pd.DataFrame:

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from aqdr_tasks.cli.options import DataDir, Draws, FirstDay, LastDay, MethodName, Seed, UseWeather
+from aqdr_tasks.cli.options import (
+    DataDir,
+    Draws,
+    FirstDay,
+    LastDay,
+    MethodName,
+    OwnLimits,
+    Seed,
+    Standard,
+    UseWeather,
+)
 from aqdr_tasks.cli.tables import Stations, TableOptions, TablesOrStore, reads_table
 from aqdr_tasks.cli.terminal import print_table, spell
 
@@ -23,17 +33,8 @@ def summary(
     table_options: TableOptions,
     tables: TablesOrStore = None,
     output: Annotated[Path | None, _OUTPUT] = None,
-    standard: Annotated[
-        str | None, Option(metavar="[hk|who]", help="[default: hk for the store, who for a table]")
-    ] = None,
-    limits: Annotated[
-        list[str] | None,
-        Option(
-            "--limit",
-            metavar="NO2:1h:200",
-            help="Your own, of 1h, 8h, 24h, year or peak; repeatable.",
-        ),
-    ] = None,
+    standard: Standard = None,
+    limits: OwnLimits = None,
     seed: Seed = 0,
     data_dir: DataDir = None,
     start: FirstDay = None,

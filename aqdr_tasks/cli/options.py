@@ -77,3 +77,14 @@ Draws = Annotated[
     Option(min=1, max=1000, metavar="N", help="Write N completed copies, for multiple imputation."),
 ]
 Seed = Annotated[int, Option(min=0, help="Chooses the draws.")]
+
+
+Standard = Annotated[
+    str | None, Option(metavar="[hk|who]", help="[default: hk for the store, who for a table]")
+]
+OwnLimits = Annotated[
+    list[str] | None,
+    Option(
+        "--limit", metavar="NO2:1h:200", help="Your own, of 1h, 8h, 24h, year or peak; repeatable."
+    ),
+]

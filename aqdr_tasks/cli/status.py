@@ -38,6 +38,8 @@ def _describe(status: "Status") -> Iterator[str]:
         counts = (f"{n:,} {name} ({n / total:.1%})" for name, n in status.last_day.items())
         yield f"Published up to  {_time(end)} HKT"
         yield f"Newest 24 hours  {', '.join(counts)}"
+    if status.empty_hours:
+        yield f"Empty everywhere {status.empty_hours} hours of the newest week"
     if status.stations_down:
         yield f"Stations down    {', '.join(status.stations_down)}"
     if months := status.outdated_months:

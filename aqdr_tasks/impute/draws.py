@@ -6,7 +6,7 @@ sum of autoregressions that are pinned to zero at the gap's ends, and across ser
 correlation that the measurements show. So draws need nothing but the published rows.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral
 
 import numpy as np
@@ -15,7 +15,7 @@ from scipy.linalg.lapack import stbtrs
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.flags import DOUBTFUL
-from aqdr_tasks.core.panel import Floats
+from aqdr_tasks.core.panel import Floats, Indices
 from aqdr_tasks.core.runs import NEVER, since_last
 from aqdr_tasks.impute.bounds import estimate_bounds, order_particles
 from aqdr_tasks.impute.error_structure import MEMORY_HOURS, error_correlations, memory_shares
@@ -26,6 +26,8 @@ from aqdr_tasks.solvers.threads import one_thread
 SCORES = np.array([-5, -3.09, -2.33, -1.645, -1, -0.5, 0, 0.5, 1, 1.645, 2.33, 3.09, 5])
 ERRORS = np.array([-5, -2.3, -1.54, -1.02, -0.63, -0.32, -0.02, 0.24, 0.53, 1, 1.74, 3.56, 9])
 MOST_DRAWS = 1000
+INTERVAL_DRAWS = 99  # the 5th and the 95th of them are then a 90% interval
+SHOCKS = 4096
 BLACKOUT_SHARE = 0.8  # of the series unmeasured; their errors then move with the whole network
 
 
@@ -45,7 +47,7 @@ class Sampler:
     """
 
     def __init__(self, filled: Filled, rows: slice = slice(None)) -> None:
-        self.filled, self._own = filled, rows
+        self.filled, self._own, self._shocks = filled, rows, lru_cache(1)(self._make_shocks)
         is_estimate = np.isnan(filled.measured) & ~np.isnan(filled.estimates.value)
         is_own = np.zeros((len(is_estimate), 1), bool)
         is_own[rows] = True
@@ -73,23 +75,22 @@ class Sampler:
         self._loadings = np.sqrt(shares / variances.sum(axis=0)).astype(np.float32)
         self._bridges = [(band, spread) for band, spread, _ in bridges]
 
-    @one_thread()
     def plane(self, seed: int, draw: int) -> Floats:
         """One completed copy, time × series. It depends on the seed and on its number alone."""
-        noise = np.empty((len(MEMORY_HOURS), len(self.rows), 1), np.float32)
-        usual, blackout = self._mixers
-        for month, rows, cells in self._months:
+        picks = np.empty((len(MEMORY_HOURS), len(self._is_blackout)), np.intp)
+        for month, rows in self._months:
             # Seeded by the month, so that the noise of a day is the same in any span.
             rng = np.random.default_rng([seed, draw, month + 1970 * 12])
-            white = rng.standard_normal((len(rows), len(MEMORY_HOURS), len(usual)), np.float32)
-            mixed = (white.reshape(-1, len(usual)) @ usual).reshape(white.shape)
-            mixed[self._is_blackout[rows]] = white[self._is_blackout[rows]] @ blackout
-            noise[:, cells, 0] = mixed[self.rows[cells] - rows[0], :, self.columns[cells]].T
+            picks[:, rows] = rng.integers(2 * SHOCKS, size=picks[:, rows].shape)
+        picks += 2 * SHOCKS * self._is_blackout
+        shocks = self._shocks(seed)
+        noise = shocks.take(picks.take(self.rows, axis=1) + self.columns * shocks.shape[1])
         drawn = np.full(self.filled.measured.shape, np.nan)
-        drawn[self.rows, self.columns] = self._to_values(self._scores(noise))[:, 0]
+        drawn[self.rows, self.columns] = self._to_values(self._scores(noise[..., None]))[:, 0]
         drawn = drawn[self._own]
-        for fine, coarse, trusted in self._particles:
-            order_particles(drawn[:, fine], drawn[:, coarse], *trusted)
+        pairs, trusted = self._particles
+        order_particles(*(particles := [drawn[:, one] for one in pairs]), *trusted)
+        drawn[:, pairs[0]], drawn[:, pairs[1]] = particles
         return np.where(np.isnan(drawn), self.filled.measured[self._own], drawn)
 
     def within_series(self, count: int) -> Floats:
@@ -118,27 +119,27 @@ class Sampler:
         return (self.value[:, None] + errors).clip(self._lowest[:, None], self._highest[:, None])
 
     @cached_property
-    def _months(self) -> list[tuple[int, np.ndarray, np.ndarray]]:
-        """Each month that has estimates: its number, its rows, and the indices of its cells."""
-        months = self.filled.panel.times.astype("M8[M]").astype(int)
-        return [
-            (
-                int(month),
-                np.flatnonzero(months == month),
-                np.flatnonzero(months[self.rows] == month),
-            )
-            for month in np.unique(months[self.rows])
-        ]
+    def _months(self) -> list[tuple[int, slice]]:
+        """Each month's number and rows."""
+        months, firsts = np.unique(self.filled.panel.times.astype("M8[M]"), return_index=True)
+        rows = map(slice, firsts, [*firsts[1:], None])
+        return list(zip(months.astype(int).tolist(), rows, strict=True))
 
-    @cached_property
-    def _mixers(self) -> list[Floats]:
-        """The symmetric square roots of the errors' correlations."""
-        roots = []
+    @one_thread()
+    def _make_shocks(self, seed: int) -> Floats:
+        """Series × shocks: correlated normal vectors and their mirror images, then a blackout's.
+
+        Picking among them costs far less than making new ones for every step of every draw.
+        """
+        count, shocks = len(self.filled.panel.series), []
+        white = np.random.default_rng(seed).standard_normal((count, SHOCKS), np.float32)
         for correlation in error_correlations(self.filled):
             strengths, shapes = np.linalg.eigh(correlation)
             root = (shapes * np.sqrt(strengths.clip(0.01))) @ shapes.T
-            roots.append((root / np.linalg.norm(root, axis=0)).astype(np.float32))
-        return roots
+            mixed = root.astype(np.float32) @ white
+            mixed /= np.sqrt(np.mean(mixed**2, axis=1, keepdims=True))
+            shocks += [mixed, -mixed]
+        return np.hstack(shocks)
 
     @cached_property
     def _is_blackout(self) -> np.ndarray:
@@ -147,10 +148,11 @@ class Sampler:
         return unmeasured > BLACKOUT_SHARE * is_counted.sum()
 
     @cached_property
-    def _particles(self) -> list[tuple[int, int, Floats]]:
-        """The columns of each station's PM2.5 and PM10, and their trusted measurements."""
+    def _particles(self) -> tuple[Indices, list[Floats]]:
+        """The columns of each station's PM2.5, those of its PM10, and their trusted values."""
         trusted = np.where(self.filled.flags & DOUBTFUL.value, np.nan, self.filled.measured)
-        return [(*pair, trusted[self._own, pair].T) for pair in self.filled.panel.particle_pairs]
+        pairs = np.array(self.filled.panel.particle_pairs, np.intp).reshape(-1, 2).T
+        return pairs, [trusted[self._own, one] for one in pairs]
 
 
 def _bridge(

@@ -1,45 +1,73 @@
 """Gather what the report shows. Its slow parts are remembered, for Airflow's repeated views."""
 
-import json
-import logging
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from datetime import date, datetime, timedelta
-from functools import lru_cache
 from pathlib import Path
+from threading import Condition
+from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
+from cachetools import LRUCache, cached
 
 from aqdr_tasks.config.settings import Settings, load_settings
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.panel import Panel
-from aqdr_tasks.hongkong.clock import moment_of
-from aqdr_tasks.impute.evaluation import evaluate
+from aqdr_tasks.hongkong.clock import DAY, moment_of, months_spanning
+from aqdr_tasks.hongkong.objectives import OBJECTIVES
+from aqdr_tasks.impute.draws import INTERVAL_DRAWS
 from aqdr_tasks.pipeline.publish.history import stored_panel
-from aqdr_tasks.pipeline.read import matching_rows, read_rows
+from aqdr_tasks.pipeline.read import matching_rows, published_days, read_rows
 from aqdr_tasks.pipeline.status import check_status
+from aqdr_tasks.products.cells import Cause
 from aqdr_tasks.products.selection import Selection, select
-from aqdr_tasks.report.grid import COLUMNS
-from aqdr_tasks.report.page import Accuracy, Overview, render, summarise
+from aqdr_tasks.report.accuracy import Accuracy, measure_accuracy, tested_days
+from aqdr_tasks.report.page import Overview, Page, check_page_path, overview_of, write_page
+from aqdr_tasks.report.plots import Shown
+from aqdr_tasks.statistics.standards import Limit
+from aqdr_tasks.statistics.yearly import check_limits, summarise
 from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.cache import fingerprint
 
-log = logging.getLogger(__name__)
+Part = TypeVar("Part")
 
 DEFAULT_DAYS = 365
 MOST_DAYS = 1827  # five years
-TESTED_DAYS = 28
 _MONTHS_IN_REACH = 14  # older ones cannot hold a day of the newest year, and stay unread
 
 
-def render_report(
-    settings: Settings, now: datetime, first_day: date | None = None, last_day: date | None = None
-) -> str:
+def store_page(
+    settings: Settings,
+    now: datetime,
+    first_day: date | None = None,
+    last_day: date | None = None,
+    limits: Sequence[Limit] = OBJECTIVES,
+) -> Page:
     """The page for these Hong Kong days; by default, the newest year. Writes nothing."""
     store = open_store(settings)
-    versions = json.dumps(store.published.versions())
-    overview, accuracy = _contents(settings, select("hourly", first_day, last_day), versions)
-    return render(overview, accuracy, asdict(check_status(settings, now)))
+    first, last = _period(store, select("hourly", first_day, last_day))
+    versions = store.published.versions()
+
+    def remembered(
+        make: Callable[..., Part], first: date, last: date, *more: Any
+    ) -> Callable[[], Part]:
+        months = months_spanning(np.datetime64(first) - 31 * DAY, np.datetime64(last) + 31 * DAY)
+        relevant = [item for item in versions.items() if any(str(m) in item[0] for m in months)]
+        return lambda: _remembered(fingerprint(relevant), make, settings, first, last, *more)
+
+    tested = tested_days(np.datetime64(first), np.datetime64(last))
+    return Page(
+        "Hong Kong’s air, hour by hour",
+        first,
+        last,
+        "Hong Kong time (UTC+8)",
+        store.is_simulated,
+        remembered(_overview, first, last),
+        remembered(_yearly, date(first.year, 1, 1), date(last.year, 12, 31), *limits),
+        remembered(_accuracy, *tested),
+        asdict(check_status(settings, now)),
+    )
 
 
 def write_report(
@@ -49,34 +77,48 @@ def write_report(
     first_day: date | None = None,
     last_day: date | None = None,
 ) -> None:
-    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
-        raise InputError(f"{path} cannot hold the report. Name a file that ends in .html.")
-    if not path.parent.is_dir():
-        raise InputError(f"The folder {path.parent} does not exist. Create it first.")
-    path.write_text(render_report(settings, now, first_day, last_day), encoding="utf-8")
+    check_page_path(path)
+    write_page(store_page(settings, now, first_day, last_day), path)
 
 
-@lru_cache(maxsize=2)
-def _contents(
-    settings: Settings, asked: Selection, _versions: str
-) -> tuple[Overview, Accuracy | None]:
+# A second viewer waits for the first's work, and then shares it.
+@cached(LRUCache(6), condition=Condition())
+def _remembered(_versions: str, make: Callable[..., Any], *arguments: Any) -> Any:
+    return make(*arguments)
+
+
+def _overview(settings: Settings, first: date, last: date) -> Overview:
     store = open_store(settings)
-    first, last = _period(store, asked)
-    hourly = read_rows(store, Selection("hourly", first, last), COLUMNS)
-    overview = summarise(hourly, matching_rows(store, Selection("aqhi", last, last)))
+    cells, _ = published_days(store, Selection("hourly", first, last))
+    names = (*(cause.name.lower() for cause in Cause), "provisional", "validated")
+    sources = np.where(np.isnan(cells.measured), cells.causes, len(Cause) + cells.validated)
+    newest = moment_of(cells.hours[cells.in_operation.any(axis=1)][-1])
+    aqhi = matching_rows(store, Selection("aqhi", last, last))
+    aqhi = aqhi.filter((pc.field("hour_start") == newest) & pc.field("aqhi").is_valid())
+    rows = [
+        row | {"hour_end": newest + timedelta(hours=1)}
+        for row in aqhi.sort_by("station").to_pylist()
+    ]
+    shown = Shown(cells.filled, cells.in_operation, True, sources, names)
+    return overview_of(shown, rows, int(cells.validated.sum()))
 
-    # The test uses the settings that made the rows, which need not be today's.
-    recipe = store.published.read("hourly", np.datetime64(last, "M"), []).schema.metadata
-    settings = load_settings(**settings.model_dump() | json.loads(recipe[b"aqdr.settings"]))
-    # Whole days only, so that a new hour does not call for a new test.
-    last = max((overview.last - timedelta(hours=23)).date(), first)
-    first = max(last - timedelta(TESTED_DAYS - 1), first)
+
+def _yearly(settings: Settings, first: date, last: date, *limits: Limit) -> pd.DataFrame:
+    cells, plane = published_days(open_store(settings), Selection("hourly", first, last))
+    check_limits(cells.filled.panel, limits)
+    draws = (plane(0, draw) for draw in range(1, INTERVAL_DRAWS + 1))
+    return summarise(cells.filled, draws, limits, settings.capture_threshold)
+
+
+def _accuracy(settings: Settings, first: date, last: date) -> Accuracy | None:
+    """With the settings that made the rows, which need not be today's."""
+    recipe = open_store(settings).published.settings_of(np.datetime64(last, "M"))
+    settings = load_settings(**settings.model_dump() | recipe)
     try:
         panel = stored_panel(settings, first, last)
     except InputError:  # nothing was measured on those days
-        return overview, None
-    content = fingerprint(panel.start, panel.series, panel.values.tobytes())
-    return overview, _test_estimates(_Stretch(content, panel), settings.method)
+        return None
+    return measure_accuracy(panel, settings.method)
 
 
 def _period(store: Store, asked: Selection) -> tuple[date, date]:
@@ -92,19 +134,3 @@ def _period(store: Store, asked: Selection) -> tuple[date, date]:
     if (last - first).days >= MOST_DAYS:
         raise InputError(f"{first} to {last} is more than five years. Make several reports.")
     return first, last
-
-
-@dataclass(frozen=True)
-class _Stretch:
-    """A panel that can be a cache's key."""
-
-    content: str
-    panel: Panel = field(compare=False)
-
-
-@lru_cache(maxsize=2)
-def _test_estimates(stretch: _Stretch, method: str) -> Accuracy:
-    days = stretch.panel.times.astype("M8[D]").tolist()
-    log.info("Testing the estimates on %s to %s", days[0], days[-1])
-    scores = evaluate(stretch.panel, dict.fromkeys([method, "linear"]))
-    return Accuracy(days[0], days[-1], str(method), scores)

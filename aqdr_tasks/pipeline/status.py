@@ -20,6 +20,7 @@ from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.state import is_from_other_version
 
 HKO_GRACE = np.timedelta64(30, "m")  # a poll or two lost is routine, and repaired later
+EMPTY_DAYS = 7
 SOLVER_ALERT_DAYS = 3  # older trouble stays on record in runs/, but wakes nobody
 
 
@@ -31,6 +32,7 @@ class AlertKind(StrEnum):
     SOLVER = "solver"
     UNPUBLISHED = "unpublished"
     DAMAGED = "damaged"
+    NOT_FETCHED = "not_fetched"
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Status:
     newest_hour: datetime | None  # the start of the newest published hour
     feeds: list[FeedStatus]
     last_day: dict[str, int]  # rows by status, over the newest 24 published hours
+    empty_hours: int  # of the newest week, with no value at any station
     stations_down: list[str]  # with no measurement in the newest hour; routine
     outdated_months: list[str]  # made by another version of aqdr; `aqdr rebuild` redoes them
     alerts: list[Alert]
@@ -77,7 +80,7 @@ def check_status(settings: Settings, now: datetime) -> Status:
     ]
     rows = None
     try:
-        rows = _newest_day(store)
+        rows = _newest_week(store)
         for kind, month in product(KINDS, catalog.months[-2:]):  # damage may leave no other trace
             if (kind, month) not in catalog.damaged:
                 store.observations.read(kind, month)
@@ -103,6 +106,15 @@ def check_status(settings: Settings, now: datetime) -> Status:
 
     if observed is not None:
         alerts += _publishing_alerts(months, observed, published, settings)
+    empty, unfetched = _empty_hours(rows)
+    if len(unfetched) and feeds:
+        first, last = unfetched[[0, -1]].astype("M8[D]")
+        message = (
+            f"{len(unfetched)} hours from {moment_of(unfetched[0]):%Y-%m-%d %H:%M} HKT were never "
+            f"fetched, and are empty at every station. Run `aqdr backfill --start {first} --end "
+            f"{last}`; the archive has a day on the next."
+        )
+        alerts.append(Alert(AlertKind.NOT_FETCHED, EPD.name, message))
     return Status(
         data_dir=store.location,
         is_simulated=store.is_simulated,
@@ -110,6 +122,7 @@ def check_status(settings: Settings, now: datetime) -> Status:
         newest_hour=published,
         feeds=feeds,
         last_day=_count_statuses(rows),
+        empty_hours=len(empty),
         stations_down=_stations_down(rows),
         outdated_months=[m for m, entry in months.items() if is_from_other_version(entry)],
         alerts=alerts,
@@ -152,19 +165,36 @@ def _publishing_alerts(
                 yield Alert(AlertKind.SOLVER, "store", note)
 
 
-def _newest_day(store: Store) -> pa.Table | None:
-    columns = ["station", "hour_start", "status"]
+def _newest_week(store: Store) -> pa.Table | None:
+    columns = ["station", "hour_start", "status", "reason"]
     months = store.published.months("hourly")[-2:]
     parts = [store.published.read("hourly", month, columns) for month in months]
     if not sum(part.num_rows for part in parts):
         return None
     rows = pa.concat_tables(parts)
     starts = rows["hour_start"].to_numpy()
-    return rows.filter(starts > starts.max() - DAY)
+    return rows.filter(starts > starts.max() - EMPTY_DAYS * DAY)
+
+
+def _empty_hours(rows: pa.Table | None) -> tuple[np.ndarray, np.ndarray]:
+    """The Hong Kong hours with no value anywhere, and those of them that were never fetched."""
+
+    def hours_where(condition: pc.Expression) -> np.ndarray:
+        starts = [] if rows is None else rows.filter(condition)["hour_start"].to_numpy() + 8 * HOUR
+        return np.unique(np.array(starts, "M8[h]"))
+
+    is_missing = pc.field("status") == "missing"
+    empty = np.setdiff1d(hours_where(is_missing), hours_where(~is_missing))
+    return empty, np.intersect1d(
+        empty, hours_where(pc.starts_with(pc.field("reason"), "not_fetched"))
+    )
 
 
 def _count_statuses(rows: pa.Table | None) -> dict[str, int]:
-    statuses = [] if rows is None else rows["status"].to_pylist()
+    statuses = []
+    if rows is not None:
+        starts = rows["hour_start"].to_numpy()
+        statuses = rows["status"].filter(starts > starts.max() - DAY).to_pylist()
     return {status: statuses.count(status) for status in ("measured", "imputed", "missing")}
 
 

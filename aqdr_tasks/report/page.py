@@ -1,122 +1,116 @@
-"""Fill in the page's template."""
+"""Fill in the page's template, piece by piece, so that what is quick is seen first."""
 
-import zlib
-from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, timedelta
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from numpy.typing import NDArray
 
-from aqdr_tasks.core.filled import STATUSES
-from aqdr_tasks.core.version import CODE_VERSION
-from aqdr_tasks.hongkong.clock import HOUR, moment_of
-from aqdr_tasks.hongkong.stations import POLLUTANTS
-from aqdr_tasks.report.grid import Outage, Record, State, gaps_by_length, lay_out, longest_outages
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.version import CODE_VERSION, SIMULATED_MARK
+from aqdr_tasks.files.writing import check_folder, replacing
+from aqdr_tasks.report.accuracy import Accuracy
+from aqdr_tasks.report.plots import Shown, pack_plots
+from aqdr_tasks.statistics.standards import describe_statistic
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-OUTAGES_LISTED = 5
-OPENING_DAYS = 7
-_SCRIPTS = ("drawing.js", "series.js", "gaps.js", "main.js")
+MOST_CELLS = 6_000_000  # five years of a city's hourly network make a page of some 15 MB
+_SCRIPTS = (
+    "drawing",
+    "times",
+    "words",
+    "state",
+    "series",
+    "saving",
+    "gaps",
+    "capture",
+    "yearly",
+    "main",
+)
 
 
 @dataclass(frozen=True)
 class Overview:
-    """What the page shows of the published rows. It holds until they change."""
-
-    first: datetime
-    last: datetime  # the start of the last hour
-    stations: list[str]
-    pollutants: list[str]
-    hours: dict[str, int]  # by status
-    validated_hours: int
-    gaps: dict[str, tuple[int, int]]
-    outages: list[Outage]
-    aqhi: list[dict[str, Any]]  # the last hour's rows that have an index
+    counts: dict[str, int]  # of cells, by status
     plots: dict[str, Any]  # for the scripts
+    aqhi: list[dict[str, Any]]  # the last hour's rows that have an index
+    validated: int | None  # measurements, where the source says
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class Page:
+    """The slow parts are functions, which are called when the page gets to them."""
+
+    name: str
     first_day: date
     last_day: date
-    method: str
-    scores: "pd.DataFrame"  # from `recovery.scoring.evaluate`, with `linear` as the yardstick
+    zone: str
+    is_simulated: bool
+    overview: Callable[[], Overview]
+    yearly: Callable[[], pd.DataFrame] | None = None  # what `summary` gives
+    accuracy: Callable[[], Accuracy | None] | None = None
+    status: Mapping[str, Any] | None = None  # of a store: the fields of `aqdr status --json`
 
 
-def summarise(hourly: pa.Table, aqhi: pa.Table) -> Overview:
-    record = lay_out(hourly)
-    counts = record.daily_counts()
-    last = moment_of(record.newest)
-    newest = aqhi.filter((pc.field("hour_start") == last) & pc.field("aqhi").is_valid())
-    return Overview(
-        first=moment_of(record.start),
-        last=last,
-        stations=sorted({series.station for series in record.series}),
-        pollutants=[p for p in POLLUTANTS if any(s.variable == p for s in record.series)],
-        hours=dict(zip(STATUSES, counts.sum(axis=(0, 2)).tolist(), strict=True)),
-        validated_hours=record.validated_hours,
-        gaps=gaps_by_length(record),
-        outages=longest_outages(record, OUTAGES_LISTED),
-        aqhi=newest.sort_by("station").to_pylist(),
-        plots={
-            "start": f"{record.start}:00Z",  # Hong Kong time, which the scripts treat as UTC
-            "hours": len(record.states),
-            "stop": int((record.newest - record.start) // HOUR) + 1,
-            "opening": {"series": _opening_series(record), "hours": 24 * OPENING_DAYS},
-            "remarks": record.remarks,
-            "counts": _pack(counts),
-            "series": [
-                {"station": station, "pollutant": pollutant, "layers": _pack(layers)}
-                for (station, pollutant), layers in zip(record.series, record.layers, strict=True)
-            ],
-        },
-    )
+def overview_of(
+    shown: Shown, aqhi: list[dict[str, Any]] | None = None, validated: int | None = None
+) -> Overview:
+    check_size(len(shown.in_operation) * len(shown.columns))
+    return Overview(shown.counts, pack_plots(shown), aqhi or [], validated)
 
 
-def render(overview: Overview, accuracy: Accuracy | None, status: Mapping[str, Any]) -> str:
-    """`status` has the fields of `aqdr status --json`."""
-    return _TEMPLATES.get_template("page.html").render(
-        overview=overview,
-        accuracy=accuracy,
-        scores=_scores_by_pollutant(accuracy) if accuracy else {},
-        status=status,
-        version=CODE_VERSION,
-        hour=HOUR.item(),
-        style=_asset("page.css"),
-        script="\n".join(map(_asset, _SCRIPTS)),
-    )
+def check_size(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"A page holds {MOST_CELLS:,} times × series, not {cells:,}. Make several reports."
+        )
 
 
-def _opening_series(record: Record) -> int:
-    """The series whose last days best show estimates beside measurements."""
-    states = record.states[-24 * OPENING_DAYS :]
-    measured, imputed = ((states == s).sum(axis=0) for s in (State.MEASURED, State.IMPUTED))
-    return int((measured * (1 + np.minimum(imputed, measured / 4))).argmax())
+def render(page: Page) -> Iterator[str]:
+    """Each piece can be sent before the next is made."""
+
+    def piece(name: str, **values: Any) -> str:
+        return _TEMPLATES.get_template(f"{name}.html").render(
+            page=page, status=page.status, **values
+        )
+
+    yield piece("opening")
+    overview = page.overview()
+    yield piece("overview", overview=overview)
+    if page.yearly:
+        yield piece("yearly", statistics=_by_statistic(page.yearly()))
+    if page.accuracy:
+        yield piece("accuracy", accuracy=page.accuracy())
+    yield piece("closing")
 
 
-def _scores_by_pollutant(accuracy: Accuracy) -> dict[str, list[dict[str, Any]]]:
-    scores = accuracy.scores[accuracy.scores["cells"] > 0]
-    yardstick = scores.loc[scores["method"] == "linear", ["kind", "variable", "mae"]]
-    rows = scores[scores["method"] == accuracy.method].merge(
-        yardstick.rename(columns={"mae": "linear_mae"}), how="left"
-    )
-    rows = rows.astype(object).where(rows.notna(), None)
-    tables = {p: rows[rows["variable"] == p].to_dict("records") for p in POLLUTANTS}
-    return {pollutant: table for pollutant, table in tables.items() if table}
+def render_message(title: str, message: str, link: tuple[str, str] | None = None) -> str:
+    return _TEMPLATES.get_template("message.html").render(title=title, message=message, link=link)
 
 
-def _pack(numbers: NDArray[np.number]) -> str:
-    """The inverse of `unpack` in drawing.js."""
-    return b64encode(zlib.compress(numbers.astype("<f4").tobytes(), 4)).decode()
+def check_page_path(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
+        raise InputError(f"{path} cannot hold the report. Name a file that ends in .html.")
+    check_folder(path)
+
+
+def write_page(page: Page, path: Path) -> None:
+    with replacing(path) as file:
+        file.writelines(piece.encode() for piece in render(page))
+
+
+def _by_statistic(summary: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    """The newest year first, and in it those that have a limit."""
+    summary = summary.iloc[np.lexsort((summary["limit"].isna(), -summary["year"].astype(int)))]
+    tables: dict[str, list[dict[str, Any]]] = {}
+    for row in summary.astype(object).where(summary.notna(), None).to_dict("records"):
+        title = f"{row['year']} {row['pollutant'] or 'Value'}: {describe_statistic(row)}"
+        tables.setdefault(title, []).append(row)
+    return tables
 
 
 def _asset(name: str) -> str:
@@ -145,10 +139,18 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals.update(
+    version=CODE_VERSION,
+    simulated_mark=SIMULATED_MARK.decode(),
+    hour=timedelta(hours=1),
+    asset=_asset,
+    scripts=lambda: "\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+)
 _TEMPLATES.filters.update(
     percent=_percent,
     count=_count,
     duration=_duration,
+    figure=lambda number: np.format_float_positional(number, 3, fractional=False, trim="-"),
     day=lambda moment: f"{moment.day} {moment:%b %Y}",
-    time=lambda moment: f"{moment.day} {moment:%b %Y, %H:%M}",
+    time=lambda moment: f"{moment.day} {moment:%b %Y, %H:%M} HKT",
 )

@@ -128,7 +128,9 @@ def _interpolate(
     smoothing, shift = SMOOTHING * np.median(between.min(axis=1)), _shift(daily)
     misses = _log(daily, shift) - _log(stations.value @ _weights(between, smoothing).T, shift)
     # A remote monitor's miss says little of the places among the others.
-    misses = misses[:, between.min(axis=1) <= max(_reach_km(positions) / 2, np.median(between.min(axis=1)))]
+    misses = misses[
+        :, between.min(axis=1) <= max(_reach_km(positions) / 2, np.median(between.min(axis=1)))
+    ]
     lasting = np.nanmean(misses, axis=0)
     count, size = len(positions), (len(stations.draws), len(daily), len(places.names))
     errors = np.sqrt(np.mean(lasting**2)) * rng.standard_t(count, (size[0], 1, size[2]))

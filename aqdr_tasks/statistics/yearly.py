@@ -75,10 +75,10 @@ def summarise(
 
 
 def check_limits(panel: Panel, limits: Sequence[Limit]) -> None:
-    """Refuse a limit that applies to no series."""
+    """Refuse a person's own limit that applies to no series."""
     names = set().union(*map(_names, panel.series, panel.variables))
     for limit in limits:
-        if plain(limit.pollutant) not in names:
+        if limit.standard == "own" and plain(limit.pollutant) not in names:
             known = ", ".join(
                 list(dict.fromkeys(s.variable or s.station for s in panel.series))[:12]
             )

@@ -1,4 +1,7 @@
+import json
 import re
+import zlib
+from base64 import b64decode
 from datetime import date
 from html import escape
 
@@ -7,17 +10,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import aqdr_tasks
 from aqdr_tasks.config.settings import Settings, load_settings
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Estimates, Filled
 from aqdr_tasks.core.panel import Panel
 from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES
-from aqdr_tasks.impute.evaluation import evaluate
 from aqdr_tasks.pipeline import report
 from aqdr_tasks.pipeline.publish.history import stored_panel
-from aqdr_tasks.pipeline.report import render_report
 from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.monthly import pollutant_tables
+from aqdr_tasks.report.accuracy import measure_accuracy
+from aqdr_tasks.report.accuracy import tested_days as days_to_test
+from aqdr_tasks.report.page import render
 from aqdr_tasks.store import open_store
 from tests.products.samples import HOSTILE, HOUR_ENDS, NOW, make_store, tidy
 from tests.support import HOUR, epd_day, files_under
@@ -28,8 +33,12 @@ def settings(tmp_path_factory):
     return make_store(tmp_path_factory.mktemp("report"))
 
 
+def render_report(*arguments):
+    return "".join(render(report.store_page(*arguments)))
+
+
 def text_of(page, path):
-    return " ".join(" ".join(lxml.html.fromstring(page).xpath(f"{path}//text()")).split())
+    return " ".join(" ".join(lxml.html.fromstring(page).xpath(f"({path})//text()")).split())
 
 
 def test_the_page_counts_what_is_published(settings):
@@ -37,17 +46,40 @@ def test_the_page_counts_what_is_published(settings):
     # 17 monitors for 336 hours; 10 hours of one are estimated, and 12 of each are empty.
     assert re.search(r"5,712 .* 96.3% .* 0.2% .* 3.6% ", text_of(page, "//*[@class='lede']"))
     assert "25 Aug 2026 to 7 Sep 2026" in text_of(page, "//title")
-    gaps = text_of(page, "//*[@id='gaps']")
-    assert "9 to 48 hours 18 100%" in gaps
-    assert "Sha Tin, 5 monitors 28 Aug 2026 12 hours 0%" in gaps
-    assert "Central, NO2 5 Sep 2026 10 hours 100%" in gaps
-    assert "imulated" not in text_of(page, "//body/*[not(self::script)]")
+    assert "imulated" not in text_of(page, "//header|//footer|//*[@role='note']")
 
 
-def test_freshness_is_judged_at_the_time_of_asking(settings):
-    fresh, stale = (text_of(render_report(settings, t), "//main") for t in (NOW, NOW + 5 * HOUR))
-    assert re.search("All is well.*30 minutes ago", fresh)
-    assert re.search("Someone should look.*Stale.*5.5 hours old", stale)
+def test_freshness_is_judged_at_the_time_of_asking(feeds, aqdr, tmp_path):
+    feeds.files["24pc_Eng.xml"] = epd_day(NOW.replace(minute=0))
+    aqdr("run", "--data-dir", tmp_path, "--method", "linear", "--at", NOW.isoformat())
+    settings = load_settings(data_dir=str(tmp_path))
+    fresh, stale = (next(render(report.store_page(settings, t))) for t in (NOW, NOW + 5 * HOUR))
+    assert re.search(r"30 minutes ago 8 Sep 2026, 00:00 HKT", text_of(fresh, "//main"))
+    assert "5.5 hours old" not in fresh
+    assert re.search("Someone should look.*Stale.*5.5 hours old", text_of(stale, "//main"))
+
+
+def test_an_archive_raises_no_alarm(settings):
+    verdict = text_of(render_report(settings, NOW + 80_000 * HOUR), "//*[@id='freshness']")
+    assert "This is an archive" in verdict
+    assert "hours old" not in verdict
+
+
+def test_hours_that_were_never_fetched_are_told_with_their_remedy(feeds, aqdr, tmp_path):
+    for now in (NOW - 46 * HOUR, NOW):
+        feeds.files["24pc_Eng.xml"] = epd_day(now.replace(minute=0))
+        aqdr("run", "--data-dir", tmp_path, "--method", "linear", "--at", now.isoformat())
+    page = render_report(load_settings(data_dir=str(tmp_path)), NOW)
+    status = aqdr("status", "--data-dir", tmp_path, "--at", NOW.isoformat())
+    for said in (text_of(page, "//*[@id='freshness']"), status.out):
+        assert "22 hours from 2026-09-06 02:00 HKT were never fetched" in said
+        assert "aqdr backfill --start 2026-09-06 --end 2026-09-06" in said
+
+
+def test_a_day_less_does_not_move_the_tested_days():
+    first = np.datetime64("2025-09-20")
+    found = {days_to_test(first, np.datetime64(last)) for last in ("2026-09-18", "2026-09-19")}
+    assert found == {(date(2025, 10, 1), date(2026, 8, 31))}
 
 
 def test_markup_in_a_feed_s_station_name_stays_text(feeds, aqdr, tmp_path):
@@ -62,10 +94,10 @@ def test_markup_in_a_feed_s_station_name_stays_text(feeds, aqdr, tmp_path):
 
 def test_accuracy_is_that_of_the_method_that_made_the_rows(settings):
     page = render_report(settings.model_copy(update={"method": "svt"}), NOW)
-    scores = evaluate(stored_panel(settings), ["linear"]).set_index(["variable", "kind"])
-    score = scores.loc["NO2", "8 h"]
-    row = f"8 hours {score.cells} tested {score.mae:.1f} {score.coverage:.0%}"
-    assert row in text_of(page, "//table[@data-pollutant='NO2']")
+    rows = measure_accuracy(stored_panel(settings), "linear").scores["NO2, µg/m³"]
+    assert min(row["gaps"] for row in rows) >= 10
+    row = f"1 hour {rows[0]['gaps']} gaps tested {rows[0]['mae']:.3g} {rows[0]['coverage']:.0%}"
+    assert row in text_of(page, "//table[@data-variable='NO2, µg/m³']")
     assert "the method linear" in text_of(page, "//*[@id='accuracy']")
 
 
@@ -118,18 +150,17 @@ def test_the_default_is_the_newest_year_and_the_limit_five(tmp_path):
 
 def test_a_repeated_view_redoes_only_what_changed(tmp_path, monkeypatch):
     calls = []
-    for name in ("summarise", "evaluate"):
+    for name in ("overview_of", "summarise", "measure_accuracy"):
         real = getattr(report, name)
         monkeypatch.setattr(report, name, lambda *a, n=name, f=real: calls.append(n) or f(*a))
     readings = tidy(np.arange(60.0), HOUR_ENDS[:60])
     settings = make_store(tmp_path, readings[:50])
     render_report(settings, NOW)
     render_report(settings, NOW + HOUR)
-    assert calls == ["summarise", "evaluate"]
+    assert calls == ["overview_of", "summarise", "measure_accuracy"]
 
     make_store(tmp_path, readings)
     assert "Of 60 monitor-hours" in render_report(settings, NOW)
-    assert calls[2:] == ["summarise"]
 
 
 def test_a_whole_network_s_year_stays_under_10_mb(tmp_path):
@@ -152,3 +183,17 @@ def test_a_whole_network_s_year_stays_under_10_mb(tmp_path):
     page = render_report(settings, NOW)
     assert "Of 946,080 monitor-hours" in page
     assert len(page.encode()) < 10_000_000
+
+
+def test_a_filled_table_is_shown_with_its_own_estimates(aqdr, tmp_path):
+    tidy([10.0, np.nan, 30.0, *range(40)], HOUR_ENDS[:43]).to_csv(tmp_path / "in.csv", index=False)
+    aqdr("fill", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--method", "linear")
+    edited = pd.read_csv(tmp_path / "out.csv")
+    edited.loc[1, ["value", "lower", "upper"]] = 77, 70, 80
+    shown = aqdr_tasks.plot(edited, "no2")
+    plots = json.loads(lxml.html.fromstring(shown.html).get_element_by_id("plots").text)
+    layers = np.frombuffer(zlib.decompress(b64decode(plots["series"][0]["layers"])), "<f4")
+    assert layers.reshape(5, -1)[:3, 1].tolist() == [77, 70, 80]
+    assert lxml.html.fromstring(shown._repr_html_()).get("srcdoc") == shown.html
+    with pytest.raises(InputError, match="No series with data is named O3"):
+        aqdr_tasks.plot(edited, "O3")

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 import requests
+from playwright.sync_api import expect
 
 from tests.products.samples import make_store
 
@@ -82,7 +83,7 @@ def test_the_navigation_leads_to_the_report(airflow):
 
 def test_days_without_rows_get_a_plain_message(airflow):
     reply = ask(airflow.origin, "/aqdr/?start=2030-01-01", cookies={"_token": airflow.token})
-    assert (reply.status_code, reply.headers["Content-Type"]) == (404, "text/plain; charset=utf-8")
+    assert (reply.status_code, reply.headers["Content-Type"]) == (404, "text/html; charset=utf-8")
     assert "no hourly rows from 2030-01-01" in reply.text
 
 
@@ -93,3 +94,39 @@ def test_the_link_keeps_a_base_path_and_a_task_loads_nothing_heavy(airflow):
     )
     base = f"{airflow.origin}/team/"
     assert with_plugin(airflow, code, AIRFLOW__API__BASE_URL=base) == ["/team/aqdr/"]
+
+
+def test_a_missing_login_and_a_bad_date_get_a_page(airflow):
+    assert "<h1>Please log in</h1>" in ask(airflow.origin, "/aqdr/").text
+    reply = ask(airflow.origin, "/aqdr/?end=<b>", cookies={"_token": airflow.token})
+    assert (reply.status_code, "end is &#39;&lt;b&gt;&#39;. Give a date" in reply.text) == (
+        422,
+        True,
+    )
+
+
+def test_the_verdict_is_sent_before_the_rest_is_made(airflow):
+    reply = ask(
+        airflow.origin, "/aqdr/?end=2026-09-06", cookies={"_token": airflow.token}, stream=True
+    )
+    first = next(reply.iter_content(None))
+    assert (b"This is an archive" in first, b"monitor-hours" in first) == (True, False)
+
+
+def test_inside_airflow_the_page_follows_its_address_and_its_theme(airflow, browser):
+    context = browser.new_context(viewport={"width": 390, "height": 800})
+    context.add_cookies([{"name": "_token", "value": airflow.token, "url": airflow.origin}])
+    context.route(lambda url: not url.startswith(airflow.origin), lambda route: route.abort())
+    context.add_init_script("localStorage.setItem('theme', 'dark')")
+    page = context.new_page()
+    page.goto(f"{airflow.origin}/plugin/aqdr?start=2026-09-01&end=2026-09-02")
+    inner = page.frame_locator("iframe")
+    expect(inner.locator("#readout")).to_contain_text("1 Sep 2026 to 2 Sep 2026", timeout=60_000)
+    expect(inner.locator("body")).to_have_css("background-color", "rgb(20, 24, 29)")
+    inner.locator("#station").select_option("Tap Mun")
+    page.reload()
+    expect(inner.locator("#plot .title")).to_contain_text("Tap Mun", timeout=60_000)
+    assert inner.locator("html").evaluate("root => root.scrollWidth <= root.clientWidth")
+    with page.expect_download() as saved:
+        inner.locator("#save-numbers").click()
+    assert "Tap Mun" in saved.value.path().read_text("utf-8")

@@ -1,4 +1,4 @@
-// What the plots share. An hour is a place among the page's hours, counted from its first midnight.
+// What the plots and tables share.
 
 const byId = (id) => document.getElementById(id);
 const plots = JSON.parse(byId("plots").textContent);
@@ -47,36 +47,33 @@ function across(event, element, leftMargin = 0) {
   return clamp((event.clientX - left - leftMargin) / (width - leftMargin), 0, 0.99999);
 }
 
-// Hong Kong time is held as if it were UTC, so the reader's own zone plays no part.
-const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
-const FIRST_MOMENT = Date.parse(plots.start);
-const moment = (hour) => new Date(FIRST_MOMENT + hour * 3600e3);
-const monthName = (hour) => MONTHS[moment(hour).getUTCMonth()];
-const shortDate = (hour) => `${moment(hour).getUTCDate()} ${monthName(hour)}`;
-const longDate = (hour) => `${shortDate(hour)} ${moment(hour).getUTCFullYear()}`;
-const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
-const quantity = (number) => number.toLocaleString("en", { maximumFractionDigits: 2 });
+const quantity = (number) => number.toLocaleString("en", { maximumSignificantDigits: 7 });
+const estimate = (number) =>
+  number.toLocaleString("en", Math.abs(number) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 const percent = (share) => `${(Math.floor(1000 * share) / 10).toFixed(1)}%`; // 100% means all
+const count = (number, noun) => `${quantity(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Midnights to label, as [hour, text], far enough apart for a plot this wide. */
-function dateTicks(first, stop, width) {
-  const daysApart = (((stop - first) / 24) * 52) / width;
-  const midnights = range(Math.ceil(first / 24), Math.ceil(stop / 24)).map((day) => 24 * day);
-  const days = [1, 2, 4, 7, 14].find((step) => step >= daysApart);
-  if (days) {
-    return midnights.filter((hour) => hour % (24 * days) === 0).map((h) => [h, shortDate(h)]);
-  }
-  const months = [1, 2, 3, 6].find((step) => 30 * step >= daysApart) ?? 12;
-  return midnights
-    .filter((hour) => moment(hour).getUTCDate() === 1 && moment(hour).getUTCMonth() % months === 0)
-    .map((h) => [h, moment(h).getUTCMonth() ? monthName(h) : String(moment(h).getUTCFullYear())]);
+const numberCell = (text) => html("td", { class: "number" }, text);
+const tableRow = (...cells) =>
+  html("tr", {}, ...cells.map((cell) => (cell.tagName === "TD" ? cell : html("td", {}, cell))));
+/** A heading in brackets stands over numbers. */
+const headingRow = (...names) =>
+  html("tr", {}, ...names.map((name) => html("th", Array.isArray(name) ? { class: "number" } : {}, name)));
+
+/** Calls `move` with the number of strides that a key asks for: one, or ten with Shift. */
+function onArrowKeys(element, move) {
+  const strides = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -1e9, End: 1e9 };
+  element.addEventListener("keydown", (event) => {
+    if (!strides[event.key] || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    move(strides[event.key] * (event.shiftKey ? 10 : 1));
+  });
 }
 
-/** Round values that span zero, `low` and `high`. */
+/** Round values that span `low` and `high`. */
 function valueTicks(low, high) {
-  const rough = (Math.max(high, 1) - Math.min(low, 0)) / 7;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((multiple) => power * multiple >= rough);
-  const first = Math.floor(Math.min(low, 0) / step);
-  return range(first, Math.ceil(Math.max(high, 1) / step) + 1).map((place) => place * step);
+  const top = high > low ? high : low + 1;
+  const power = 10 ** Math.floor(Math.log10((top - low) / 7));
+  const step = power * [1, 2, 5, 10].find((multiple) => power * multiple >= (top - low) / 7);
+  return range(Math.floor(low / step), Math.ceil(top / step) + 1).map((index) => index * step);
 }

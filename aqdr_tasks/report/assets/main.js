@@ -1,22 +1,14 @@
-// Draw the plots and connect the controls.
+// Connect the controls, and draw the view that the address asks for.
 
 const counts = await loadCounts();
-byId("gaps-of").onchange = () => drawGaps(counts);
-addEventListener("resize", () => drawGaps(counts));
-drawGaps(counts);
-
+const gaps = await unpack(plots.gaps, 4);
 const opening = plots.series[plots.opening.series];
-await showSeries(opening.station, opening.pollutant);
+
+wireState();
 wireSeries();
-
-for (const link of document.querySelectorAll("a[data-station]")) {
-  const { station, pollutant, first, hours } = link.dataset;
-  const span = [Number(first) + hours / 2, Math.max(2 * hours, plots.opening.hours)];
-  link.onclick = () => showSeries(station, pollutant, span);
+if (!document.body.classList.contains("plot-alone")) {
+  wireGaps();
+  wireCapture();
+  sections.push(drawLateSections);
 }
-
-byId("scores-of")?.addEventListener("change", ({ target }) => {
-  for (const table of byId("accuracy").querySelectorAll("table")) {
-    table.hidden = table.dataset.pollutant !== target.value;
-  }
-});
+await drawAll();
