@@ -1,8 +1,9 @@
 """Every hour: collects readings, fills the gaps, publishes, and emits `aqdr_published`.
 
 **If `check_status` is red**, whatever arrived is published. Its log has a line per alert, starting
-with the kind: `unreachable`, `malformed`, `stale`, `unknown_station`, `solver`, `unpublished` or
-`damaged`. `docs/runbook.md` has an entry for each. EPD's feed holds 24 hours, so there is time.
+with the kind: `unreachable`, `malformed`, `stale`, `unknown_station`, `solver`, `unpublished`,
+`not_fetched` or `damaged`. `docs/runbook.md` has an entry for each. EPD's feed holds 24 hours, so
+there is time.
 
 **If another task is red**, mend the cause in its log. The next run finishes the work.
 
@@ -38,18 +39,19 @@ def aqdr_recover() -> None:
     @task
     def collect() -> str:
         from aqdr_tasks.hongkong.clock import hong_kong_day
-        from aqdr_tasks.pipeline.ingest.backfill import fetch_archive, monthly_spans
+        from aqdr_tasks.pipeline.ingest.backfill import fetch_archive, monthly_spans, raise_faults
         from aqdr_tasks.pipeline.ingest.capture import capture
         from aqdr_tasks.pipeline.ingest.intake import finish_intake
 
-        window = current_window()
+        window, faults = current_window(), []
         with step() as (settings, now):
             if window.is_live:
                 capture(settings, now)  # a feed that fails is for `check_status` to report
             elif window.day < hong_kong_day(now):  # the archive ends with yesterday
                 for first, last in monthly_spans(window.day, window.day, now):
-                    fetch_archive(settings, first, last, now)
+                    faults += fetch_archive(settings, first, last, now, first <= window.day)
             finish_intake(settings)
+            raise_faults(faults)
         return window.hour_start.isoformat()
 
     @task

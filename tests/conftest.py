@@ -93,7 +93,7 @@ def browser():
 
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
-    quiet = "gpu quic background-networking component-update sync".split()
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
     arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in quiet)]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=arguments)

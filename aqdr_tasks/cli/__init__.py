@@ -1,6 +1,7 @@
 """The `aqdr` command. Each command imports the pipeline when called, so `--help` stays quick."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -8,6 +9,7 @@ import sys
 import typer
 
 from aqdr_tasks.cli import analysis, demo, evaluate, export, fill, report, status, store
+from aqdr_tasks.cli.terminal import PrintableFormatter, printable
 from aqdr_tasks.core.errors import AqdrError, InputError
 
 app = typer.Typer(
@@ -33,7 +35,9 @@ app.command()(export.export)
 
 @app.callback()
 def _start() -> None:
-    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    handler = logging.StreamHandler()
+    handler.setFormatter(PrintableFormatter())
+    logging.basicConfig(handlers=[handler], level=logging.ERROR)
     logging.getLogger("aqdr_tasks").setLevel(logging.INFO)
 
 
@@ -41,14 +45,17 @@ def main() -> None:
     try:
         app()
     except (AqdrError, OSError) as error:
-        print(f"aqdr: {error}", file=sys.stderr)
+        print(printable(f"aqdr: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
     except MemoryError:
         sys.exit("aqdr: Out of memory. Free some, or work on a smaller file or range.")
 
 
 def launch() -> None:
-    """`main`, as a process of its own. Together these take a fifth off a short command."""
+    """`main`, as a process of its own."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # code page 950 has no µ
+    # Together these take a fifth off a short command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the solvers use one; start no others
     gc.set_threshold(100_000)  # imports make many objects and little garbage
     try:

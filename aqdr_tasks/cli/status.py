@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from typer import Exit
 
 from aqdr_tasks.cli.options import AsJson, At, DataDir, clock
+from aqdr_tasks.cli.terminal import printable
 
 if TYPE_CHECKING:
     from aqdr_tasks.pipeline.status import Status
@@ -24,7 +25,7 @@ def status(as_json: AsJson = False, at: At = None, data_dir: DataDir = None) -> 
         fields = {"needs_attention": found.needs_attention, **asdict(found)}
         print(json.dumps(fields, indent=2, default=datetime.isoformat))
     else:
-        print("\n".join(_describe(found)))
+        print(printable("\n".join(_describe(found))))
     raise Exit(int(found.needs_attention))
 
 

@@ -1,6 +1,18 @@
-"""Tables for the terminal."""
+"""Text and tables for the terminal."""
 
+import logging
+import re
 from collections.abc import Iterable, Sequence
+
+
+def printable(text: str) -> str:
+    """With control codes spelled out, so that a file's heading cannot drive the terminal."""
+    return re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", lambda code: ascii(code[0])[1:-1], text)
+
+
+class PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 def print_table(
@@ -16,9 +28,9 @@ def print_table(
             heading, justify="left" if index < labels or heading == "note" else "right"
         )
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     console = Console(markup=False, emoji=False, highlight=False, width=1000)  # never wrapped
-    console.print(title, table, "", sep="\n")
+    console.print(printable(title), table, "", sep="\n")
 
 
 def spell(form: str, number: float | None) -> str:

@@ -22,7 +22,7 @@ class FillSettings(BaseSettings):
     )
     use_weather: bool = Field(True, description="Whether weather informs the estimates")
     max_days_unmeasured: int = Field(
-        30, ge=1, le=366, description="No estimate for a monitor unmeasured for longer"
+        30, ge=1, le=366, description="No estimate further than this from a measurement"
     )
     max_network_silence_hours: int = Field(
         6, ge=0, le=24, description="No estimate where the whole network is silent for longer"
@@ -64,7 +64,9 @@ class Settings(StatisticsSettings):
         description="Base address of the historical archive API",
     )
     archive_pause_seconds: float = Field(0.35, ge=0, description="Pause between archive calls")
-    ca_bundle: FilePath | None = Field(None, description="PEM file of certificates to trust")
+    ca_bundle: FilePath | None = Field(
+        None, description="PEM file of certificates to trust beside the usual ones"
+    )
     timeout_seconds: float = Field(10, gt=0, description="Longest wait for a server's next byte")
     retries: int = Field(2, ge=0, description="Further tries after a request fails")
     stale_after_hours: float = Field(

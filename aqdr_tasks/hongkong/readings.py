@@ -82,3 +82,4 @@ class Parsed:
     readings: NDArray[np.void]
     unknown_stations: frozenset[str] = frozenset()
     problems: tuple[str, ...] = ()  # each names the file, the place and the cause
+    broke_parser: bool = False

@@ -75,7 +75,7 @@ def check_status(settings: Settings, now: datetime) -> Status:
     polls, months = store.feed_ledger.read(), store.month_ledger.read()
     alerts = [Alert(AlertKind.DAMAGED, "store", str(error)) for error in catalog.damaged.values()]
     alerts += [
-        Alert(AlertKind.DAMAGED, "store", f"{place} is a damaged raw file that was set aside.")
+        Alert(AlertKind.DAMAGED, "store", f"{place} could not be read, and was set aside.")
         for place in store.raw.damaged()
     ]
     rows = None

@@ -14,7 +14,7 @@ from aqdr_tasks.store.folder import Folder
 from aqdr_tasks.store.observations import Observations
 from aqdr_tasks.store.published import Published
 from aqdr_tasks.store.raw import Raw
-from aqdr_tasks.store.state import Ledger, Runs
+from aqdr_tasks.store.state import FeedEntry, Ledger, MonthEntry, Runs
 
 _LABEL = "aqdr.json"
 
@@ -29,8 +29,8 @@ class Store:
         self.observations = Observations(blobs)
         self.published = Published(blobs)
         self.cache = Cache(blobs)
-        self.feed_ledger = Ledger(blobs, "feeds")
-        self.month_ledger = Ledger(blobs, "months")
+        self.feed_ledger = Ledger(blobs, "feeds", FeedEntry)
+        self.month_ledger = Ledger(blobs, "months", MonthEntry)
         self.runs = Runs(blobs)
         label = blobs.get(_LABEL)
         self.has_data = label is not None

@@ -5,15 +5,19 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from filelock import FileLock
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from aqdr_tasks.core.errors import StoreError
 from aqdr_tasks.store.blobs import Blob, ConflictError
 
 LOCK_TIMEOUT_SECONDS = 120  # the lock is held for one rename, so only a hung process lasts so long
 ABANDONED_AFTER_SECONDS = 3600
+READER_WAIT_SECONDS = 30
+_IN_USE = (5, 32)  # Windows' "access denied" and "sharing violation"
 
 
 class Folder:
@@ -83,8 +87,11 @@ class Folder:
 
     def _move(self, draft: Path, key: str) -> None:
         path = self._root / key
+        new_folders = list(takewhile(lambda folder: not folder.exists(), path.parents))
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(path)
+        _replace(draft, path)
+        for entry in (path, *new_folders):
+            _sync_folder(entry.parent)
 
     def _sweep_drafts(self) -> None:
         for draft in self._drafts.iterdir():
@@ -101,6 +108,27 @@ class Folder:
                 f"Cannot {action} {self.locate(key)}: {error.strerror or error}. "
                 "What was stored is intact; mend this and run again."
             ) from error
+
+
+@retry(
+    retry=retry_if_exception(lambda error: getattr(error, "winerror", None) in _IN_USE),
+    stop=stop_after_delay(READER_WAIT_SECONDS),
+    wait=wait_fixed(0.05),
+    reraise=True,
+)
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader has the file open."""
+    draft.replace(path)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Otherwise a power cut could undo a rename, and yet keep the deletion that followed it."""
+    if os.name == "posix":  # Windows cannot open a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _version(status: os.stat_result) -> str:

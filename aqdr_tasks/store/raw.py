@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import logging
+import re
 import zipfile
 import zlib
 from collections import defaultdict
@@ -53,24 +54,31 @@ class Raw:
 
     def waiting(self) -> dict[str, str]:
         """The inbox's keys and versions."""
-        return self._blobs.versions("raw/inbox")
+        return self._packs("raw/inbox")
 
     def shelved(self) -> dict[str, str]:
-        listings = (self._blobs.versions(f"raw/{source}") for source in Source)
+        listings = (self._packs(f"raw/{source}") for source in Source)
         return {key: version for listing in listings for key, version in listing.items()}
 
     def bundle_names(self, month: np.datetime64) -> set[str]:
         """The month's archive bundles that have been taken in. A name starts with its month."""
         folder = f"raw/{Source.ARCHIVE}/"
-        return {key.removeprefix(folder) for key in self._blobs.versions(f"{folder}{month}")}
+        return {key.removeprefix(folder) for key in self._packs(f"{folder}{month}")}
 
     def earlier_imports(self, document: Document) -> dict[str, Document]:
         """Imports of the same bytes, by where they are kept."""
-        keys = self._blobs.versions(_imports_folder(document))
+        keys = self._packs(_imports_folder(document))
         return {self._blobs.locate(key): found for key in keys for found in self.read(key)}
 
     def damaged(self) -> list[str]:
-        return [self._blobs.locate(key) for key in self._blobs.versions("raw/damaged")]
+        return [self._blobs.locate(key) for key in self._packs("raw/damaged")]
+
+    def set_aside(self, document: Document, cause: str) -> None:
+        """Keep a copy where it raises an alert."""
+        pack = _add(None, {_safe_name(document): document})
+        aside = f"raw/damaged/{_digest(document)}-{_safe_name(document).removesuffix('.zip')}.zip"
+        self._blobs.put(aside, pack)
+        log.warning("%s A copy is in %s", cause, self._blobs.locate(aside))
 
     def read(self, key: str) -> list[Document]:
         """The documents under a key: none if it is gone, or damaged and now set aside."""
@@ -84,6 +92,11 @@ class Raw:
             self._set_aside(key, blob.body)
             self._blobs.delete(key)
             return []
+
+    def _packs(self, folder: str) -> dict[str, str]:
+        """Whatever a file manager leaves beside them, such as `.DS_Store`, is not ours."""
+        found = self._blobs.versions(folder).items()
+        return {key: version for key, version in found if re.search(r"/[^./][^/]*\.zip$", key)}
 
     def _add_to_shelf(self, key: str, members: dict[str, Document], pack: bytes | None) -> bytes:
         try:

@@ -2,10 +2,12 @@
 
 import json
 import logging
+import uuid
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import AfterValidator, BaseModel
 
 from aqdr_tasks.core.version import CODE_VERSION
 from aqdr_tasks.store.blobs import Blobs, update
@@ -17,11 +19,34 @@ def is_from_other_version(month_entry: dict[str, Any]) -> bool:
     return bool(month_entry) and month_entry.get("code_version") != CODE_VERSION
 
 
+def _check_time(text: str) -> str:
+    if not np.datetime64("1900") < np.datetime64(text) < np.datetime64("9999"):
+        raise ValueError(text)
+    return text
+
+
+_Time = Annotated[str, AfterValidator(_check_time)]
+
+
+class FeedEntry(BaseModel, strict=True):
+    state: str
+    polled: _Time
+    first_polled: _Time
+    newest: _Time | None
+    detail: str = ""
+    unknown_stations: list[str] = []
+
+
+class MonthEntry(BaseModel, strict=True):
+    notes: list[str] = []
+
+
 class Ledger:
     """A JSON object that several writers can add to. Losing it costs only repeated work."""
 
-    def __init__(self, blobs: Blobs, name: str) -> None:
+    def __init__(self, blobs: Blobs, name: str, entry: type[BaseModel]) -> None:
         self._blobs = blobs
+        self._entry = entry
         self._key = f"state/{name}.json"
 
     def read(self) -> dict[str, Any]:
@@ -39,8 +64,11 @@ class Ledger:
 
     def _decode(self, body: bytes | None) -> dict[str, Any]:
         try:
-            return dict(json.loads(body or b"{}"))
-        except (ValueError, TypeError):
+            entries = json.loads(body or b"{}")
+            for entry in entries.values():
+                self._entry.model_validate(entry)
+            return entries
+        except (ValueError, AttributeError, RecursionError):
             log.warning("%s is damaged; starting it afresh", self._blobs.locate(self._key))
             return {}
 
@@ -52,5 +80,10 @@ class Runs:
         self._blobs = blobs
 
     def add(self, day: np.datetime64, record: dict[str, Any]) -> None:
-        line = json.dumps(record, default=str).encode() + b"\n"
-        update(self._blobs, f"runs/{day}.jsonl", lambda body: (body or b"") + line)
+        # A write whose answer was lost is tried again. The id shows that the line is there.
+        line = json.dumps(record | {"id": uuid.uuid4().hex}, default=str).encode() + b"\n"
+        update(
+            self._blobs,
+            f"runs/{day}.jsonl",
+            lambda body: body if body and line in body else (body or b"") + line,
+        )

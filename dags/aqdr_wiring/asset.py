@@ -1,5 +1,7 @@
 """The Asset that tells other DAGs which published partitions changed."""
 
+from typing import Any
+
 from airflow.sdk import Asset, Variable, get_current_context, task
 from airflow.sdk.exceptions import AirflowSkipException
 
@@ -9,8 +11,18 @@ PUBLISHED = Asset("aqdr_published")
 _ANNOUNCED = "aqdr_announced_versions"
 
 
-@task(outlets=[PUBLISHED])
-def announce() -> list[str]:
+def announce() -> Any:
+    """Airflow sends an event when its task ends. So a later task notes that it was sent.
+
+    A kill between the two repeats an event, and never loses one.
+    """
+    announced = _name_changes()
+    announced >> _note_announced()
+    return announced
+
+
+@task(task_id="announce", outlets=[PUBLISHED])
+def _name_changes() -> list[str]:
     """Name the partitions that changed since the last event. A skipped task emits no event.
 
     Files are compared, because what a publish task returns would leave out the work of a try
@@ -32,5 +44,11 @@ def announce() -> list[str]:
     if not changed:
         raise AirflowSkipException("No published file changed.")
     get_current_context()["outlet_events"][PUBLISHED].extra = {"partitions": list(changed)}
-    Variable.set(_ANNOUNCED, versions, serialize_json=True)
+    get_current_context()["ti"].xcom_push("versions", versions)
     return changed
+
+
+@task(task_id="note_announced")
+def _note_announced() -> None:
+    versions = get_current_context()["ti"].xcom_pull("announce", key="versions")
+    Variable.set(_ANNOUNCED, versions, serialize_json=True)

@@ -1,19 +1,26 @@
 """Fetching over HTTP, with timeouts, retries and a limit on size."""
 
+import ssl
 import time
+from concurrent.futures import Future, InvalidStateError, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from pathlib import Path
+from threading import Thread
+from typing import Any, Self
 
 import requests
 import urllib3
+from requests.adapters import HTTPAdapter
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from aqdr_tasks.config.addresses import redact
 from aqdr_tasks.config.settings import Settings
-from aqdr_tasks.core.errors import NotFoundError, UnreachableError
+from aqdr_tasks.core.errors import InputError, NotFoundError, UnreachableError
 from aqdr_tasks.core.version import CODE_VERSION, SIMULATED_MARK
 
 SLOWEST_BYTES_PER_SECOND = 5_000  # below this, a server is dripping rather than answering
+GRACE_TIMEOUTS = 3  # to connect, to be redirected and to hear the first byte
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 60
 
@@ -30,8 +37,9 @@ class Reply:
 class Client:
     def __init__(self, settings: Settings) -> None:
         self._timeout = settings.timeout_seconds
-        self._verify = str(settings.ca_bundle) if settings.ca_bundle else True
         self._session = requests.Session()
+        if settings.ca_bundle:
+            self._session.mount("https://", _AlsoTrusting(settings.ca_bundle))
         self._session.headers["User-Agent"] = f"aqdr/{CODE_VERSION}"
         self._session.hooks["response"].append(_skip_redirect_body)
         # Around the whole download, since urllib3's retries end where the body begins.
@@ -57,23 +65,56 @@ class Client:
             raise kind(f"Cannot fetch {redact(address)}: {_cause(error)}.") from None
 
     def _download(self, address: str, max_bytes: int, query: dict[str, str] | None) -> Reply:
-        with self._session.get(
-            address, params=query, timeout=self._timeout, verify=self._verify, stream=True
-        ) as response:
-            response.raise_for_status()
-            body, started = bytearray(), time.monotonic()
-            while chunk := response.raw.read1(1 << 16, decode_content=True):
-                body += chunk
-                if len(body) > max_bytes:
-                    raise UnreachableError(
-                        f"the answer is over the limit of {max_bytes / 1e6:g} MB"
-                    )
-                if (
-                    time.monotonic() - started
-                    > self._timeout + len(body) / SLOWEST_BYTES_PER_SECOND
-                ):
-                    raise UnreachableError("the answer came too slowly")
-        return Reply(bytes(body), "X-Simulated-Data" in response.headers or SIMULATED_MARK in body)
+        """A socket's timeout starts again at each byte, so the request is timed from outside."""
+        body, started = bytearray(), time.monotonic()
+        reply: Future[Reply] = Future()
+
+        def time_left() -> float:
+            allowed = GRACE_TIMEOUTS * self._timeout + len(body) / SLOWEST_BYTES_PER_SECOND
+            return started + allowed - time.monotonic()
+
+        def receive() -> None:
+            try:
+                with self._session.get(
+                    address, params=query, timeout=self._timeout, stream=True
+                ) as response:
+                    response.raise_for_status()
+                    while not reply.cancelled() and (
+                        chunk := response.raw.read1(1 << 16, decode_content=True)
+                    ):
+                        body.extend(chunk)
+                        if len(body) > max_bytes:
+                            raise UnreachableError(
+                                f"the answer is over the limit of {max_bytes / 1e6:g} MB"
+                            )
+                is_simulated = "X-Simulated-Data" in response.headers or SIMULATED_MARK in body
+                reply.set_result(Reply(bytes(body), is_simulated))
+            except Exception as error:
+                with suppress(InvalidStateError):  # nobody waits for it any more
+                    reply.set_exception(error)
+
+        Thread(target=receive, daemon=True).start()  # a daemon cannot keep the process from ending
+        while not wait([reply], time_left()).done:
+            if time_left() <= 0 and reply.cancel():
+                raise UnreachableError("the answer came too slowly")
+        return reply.result()
+
+
+class _AlsoTrusting(HTTPAdapter):
+    """Starts from a file's certificates. requests then adds its usual roots."""
+
+    def __init__(self, bundle: Path) -> None:
+        super().__init__()
+        try:
+            self._context = ssl.create_default_context(cafile=bundle)
+        except ssl.SSLError:
+            raise InputError(
+                f"AQDR_CA_BUNDLE is {bundle}, which holds no PEM certificate."
+            ) from None
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {**pool, "ssl_context": self._context}
 
 
 def _skip_redirect_body(response: requests.Response, **_: object) -> None:
@@ -109,7 +150,7 @@ def _cause(error: BaseException) -> str:
     if status := _status(error):
         return f"it answered HTTP {status}"
     if isinstance(error, requests.exceptions.SSLError):
-        return "its certificate could not be verified (AQDR_CA_BUNDLE names the ones to trust)"
+        return "its certificate could not be verified (AQDR_CA_BUNDLE names more to trust)"
     if isinstance(error, ValueError):
         return "that is not an http or https address"
     while error.__context__ is not None:

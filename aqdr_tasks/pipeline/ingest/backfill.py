@@ -76,11 +76,11 @@ def monthly_spans(first_day: date, last_day: date, now: datetime) -> list[tuple[
 
 def fetch_archive(
     settings: Settings, first_day: date, last_day: date, now: datetime, is_asked: bool = True
-) -> list[str]:
+) -> list[AqdrError]:
     """Take in what the archive captured on these days and the store does not have yet.
 
-    Returns the faults that should fail a backfill. Having no EPD document is one only if the days
-    were asked for, and are not just the day past the end.
+    Returns the faults that should fail a backfill. Only an `UnreachableError` is worth another try.
+    Having no EPD document is one only if the days were asked for, and not just past the end.
     """
     store = open_store(settings)
     days = {first_day + n * _ONE_DAY for n in range((last_day - first_day).days + 1)}
@@ -91,15 +91,24 @@ def fetch_archive(
             if absent := sorted(fetcher.days_lacking(feed, days)):
                 span = f"{len(absent)} of the days from {absent[0]} to {absent[-1]}"
                 log.warning("The archive has no %s data for %s.", feed.name, span)
-    faults = [
-        f"The archive did not deliver {name}. Try again later." for name in fetcher.undelivered
+    faults: list[AqdrError] = [
+        UnreachableError(f"The archive did not deliver {name}. Try again later.")
+        for name in fetcher.undelivered
     ]
     if is_asked and not faults and fetcher.days_lacking(EPD, days) == days:
         faults.append(
-            f"The archive lists no EPD document for {first_day:%Y-%m}. "
-            "Download it from EPD's EPIC site, and use `aqdr import`."
+            InputError(
+                f"The archive lists no EPD document for {first_day:%Y-%m}. "
+                "Download it from EPD's EPIC site, and use `aqdr import`."
+            )
         )
     return faults
+
+
+def raise_faults(faults: list[AqdrError]) -> None:
+    """As one error, of the first's kind."""
+    if faults:
+        raise type(faults[0])("\n".join(map(str, faults)))
 
 
 def _check_order(first_day: date, last_day: date) -> None:

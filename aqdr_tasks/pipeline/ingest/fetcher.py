@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from aqdr_tasks.core.errors import NotFoundError
+from aqdr_tasks.core.errors import InputError, NotFoundError
 from aqdr_tasks.hongkong.clock import month_of, wall_clock
 from aqdr_tasks.hongkong.documents import Document, Source
 from aqdr_tasks.hongkong.feeds import Feed
@@ -55,11 +55,12 @@ class Fetcher:
         """False if the archive does not deliver it, which must not bar the way to later months."""
         try:
             reply = self._archive.download(holding)
-        except NotFoundError as error:
+            parts = list(split_by_day(holding, reply.body, days))
+        except (NotFoundError, InputError) as error:
             log.warning("The archive lists %s. %s", holding.name, error)
             self.undelivered.append(holding.name)
             return False
-        for part, body in split_by_day(holding, reply.body, days):
+        for part, body in parts:
             document = Document(Source.ARCHIVE, part.name, body, self._now, reply.is_simulated)
             intake.receive(self._store, document)
             parsed = intake.parse_leniently(document)

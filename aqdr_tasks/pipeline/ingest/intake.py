@@ -30,11 +30,9 @@ def parse_leniently(document: Document) -> Parsed:
     except InputError as error:
         return Parsed(join_readings([]), problems=(str(error),))
     except Exception as error:
-        if document.source is not Source.LIVE:
-            raise
-        # Our own bug must not stop the other feeds. `aqdr rebuild` replays this once it is mended.
+        # Our own bug must not stop other documents. `aqdr rebuild` replays this once it is mended.
         problem = f"{document.name} broke its parser: {error!r}."
-        return Parsed(join_readings([]), problems=(problem,))
+        return Parsed(join_readings([]), problems=(problem,), broke_parser=True)
     if len(parsed.readings) or parsed.problems:
         return parsed
     return replace(parsed, problems=(f"{document.name} holds no reading from a known station.",))
@@ -50,6 +48,9 @@ def absorb(store: Store, received: list[tuple[Document, Parsed]]) -> int:
         log.warning(
             "%d readings differ from another of the same standing; the larger is kept.", disputed
         )
+    for document, parsed in received:
+        if parsed.broke_parser and document.source is not Source.LIVE:  # a feed has its own alert
+            store.raw.set_aside(document, parsed.problems[0])
     store.raw.shelve((document, _newest(document, parsed)) for document, parsed in received)
     return counts["replaced"]
 

@@ -3,7 +3,7 @@
 function download(blob, suffix) {
   const { station, variable } = view.series;
   const name = `${station} ${variable} ${stamp(view.first).slice(0, 10)}`;
-  const link = (host ?? window).document.createElement("a"); // Airflow's frame may not download
+  const link = document.createElement("a");
   link.href = URL.createObjectURL(blob);
   link.download = `${name.replace(/[^\p{L}\p{N}.-]+/gu, "_").replace(/^\W+/, "")}.${suffix}`;
   link.click();

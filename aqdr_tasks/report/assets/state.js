@@ -7,7 +7,7 @@ const sections = []; // each draws itself from the state
 function update(changes, isPassing = false) {
   for (const [name, value] of Object.entries(changes)) state.set(name, value);
   const keep = isPassing ? "replaceState" : "pushState";
-  host?.history[keep](host.history.state, "", `#${state}`);
+  host?.history[keep](host.history.state, "", new URL(`#${state}`, host.location.href));
   return drawAll();
 }
 
