@@ -7,6 +7,9 @@ RUN pip install --no-cache-dir --constraint /tmp/aqdr/requirements.txt "/tmp/aqd
 
 COPY dags /opt/aqdr/dags
 COPY plugins /opt/aqdr/plugins
+COPY deploy/certificates /opt/aqdr/certificates
+# COPY keeps the modes of a clone, which may be private to its owner.
+RUN chmod -R a+rX /opt/aqdr
 
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 50000 --create-home airflow \

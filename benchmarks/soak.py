@@ -101,7 +101,7 @@ def soak(folder: Path, days: int, every: int, method: str, seed: int) -> None:
             data_dir=str(folder / "soaked"), method=method, retries=0, **server.settings
         )
         healed_at, settled = START, {}
-        for hour in range(every, 24 * days + 1, every):
+        for hour in range(0, 24 * days + 1, every):
             server.now = now = START + timedelta(hours=hour)
             is_calm = end - now < timedelta(3)  # the last days leave time for repairs
             if now >= healed_at:
@@ -150,13 +150,13 @@ def soak(folder: Path, days: int, every: int, method: str, seed: int) -> None:
     ]
     assert not differing, f"these differ from a clean backfill's: {sorted(differing)}"
     assert not tally["settled rows changed"], "a routine run changed a settled row"
-    print(f"{24 * days // every:,} cycles ended with the rows of a clean backfill.")
+    print(f"{24 * days // every + 1:,} cycles ended with the rows of a clean backfill.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=90, help="at least 45")
-    parser.add_argument("--every", type=int, default=1, help="hours; a divisor of 24")
+    parser.add_argument("--every", type=int, default=1, help="hours; a divisor of 12")
     parser.add_argument("--method", default="auto")
     parser.add_argument("--seed", type=int, default=1)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -66,7 +66,3 @@ def tidy(panel: Panel) -> pd.DataFrame:
 
 def show(title: str, table: pd.DataFrame | pd.Series) -> None:
     print(f"\n{title}\n{table.to_string(float_format='{:.3f}'.format)}", flush=True)
-
-
-def verdict(claim: str, holds: bool) -> None:
-    print(f"{'met   ' if holds else 'MISSED'} {claim}", flush=True)

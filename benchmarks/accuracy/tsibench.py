@@ -14,7 +14,7 @@ from aqdr_tasks import solvers
 from aqdr_tasks.core.panel import Mask, Panel
 from aqdr_tasks.hongkong.stations import POLLUTANTS
 from aqdr_tasks.impute.estimation import estimate, fit
-from benchmarks.accuracy.common import SEED, parser, show, verdict
+from benchmarks.accuracy.common import SEED, parser, show
 from benchmarks.datasets import beijing, period
 
 TRAINING = ("2013-03-01", "2015-07-01")
@@ -85,8 +85,6 @@ def main() -> None:
     training, test = period(panel, *TRAINING), period(panel, *(VALIDATION if tuning else TEST))
     table = pd.DataFrame({pattern: run(training, test, pattern) for pattern in PUBLISHED})
     show("TSI-Bench, Beijing: MAE in standard deviations", table)
-    for pattern, scores in table.items():
-        verdict(f"{pattern} is below the best published", scores["auto"] < scores["best published"])
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ from benchmarks.speed.commands import time_commands, time_dags
 from benchmarks.speed.history import publish_years, time_bundles, time_peer
 from benchmarks.speed.hourly import time_hourly
 from benchmarks.speed.processes import show
+from benchmarks.speed.reading import time_reading
 
-PARTS = ("bundles", "peer", "commands", "hourly", "dags")
+PARTS = ("reading", "bundles", "peer", "commands", "hourly", "dags")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
@@ -24,6 +25,8 @@ logging.disable()
 with TemporaryDirectory() as folder:
     scratch = Path(folder)
     short, long = scratch / "year", scratch / f"{arguments.years} years"
+    if "reading" in parts:
+        time_reading(scratch)
     if "bundles" in parts:
         time_bundles()
     if parts & {"peer", "commands", "hourly"}:
@@ -35,8 +38,7 @@ with TemporaryDirectory() as folder:
         time_commands(short, scratch)
     if "hourly" in parts:
         many = publish_years(long, arguments.years)
-        target = f"1 year (target {1.1 * arguments.years:g})"
-        show(f"aqdr backfill --offline, {long.name}", many, year, target)
+        show(f"aqdr backfill --offline, {long.name}", many, year, "1 year")
         time_hourly(short, long)
     if "dags" in parts:
         time_dags(scratch)

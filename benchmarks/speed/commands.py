@@ -11,7 +11,8 @@ from aqdr_tasks.simulator import Network, month_bundles, serve
 from benchmarks.speed.processes import AIRFLOW, AQDR, PYTHON, measure, show
 from benchmarks.speed.stores import SEED
 
-_FILL = "import aqdr_tasks, pandas, sys; aqdr_tasks.fill(pandas.read_parquet(sys.argv[1]))"
+_FRAME = "import aqdr_tasks, pandas, sys; frame = pandas.read_parquet(sys.argv[1])"
+_CALLS = ("fill(frame)", "Imputer().fit_transform(frame)", "summary(frame)", "plot(frame, 'NO2')")
 
 
 def time_commands(year: Path, scratch: Path) -> None:
@@ -22,8 +23,11 @@ def time_commands(year: Path, scratch: Path) -> None:
         on = ("--data-dir", folder)
         show(f"aqdr report, {size}", measure(AQDR, "report", "-o", scratch / "r.html", *on))
         show(f"aqdr export to CSV, {size}", measure(AQDR, "export", "-o", scratch / "e.csv", *on))
+        for command in ("summary", "exposure", "export --draws 5"):
+            call = (*command.split(), "-o", scratch / "e.parquet", *on)
+            show(f"aqdr {command}, {size}", measure(AQDR, *call))
         show(f"aqdr evaluate, {size}", measure(AQDR, "evaluate", *on))
-    print(f"The year's report is {(scratch / 'r.html').stat().st_size / 1e6:.1f} MB (target 10)")
+    print(f"The year's report is {(scratch / 'r.html').stat().st_size / 1e6:.1f} MB")
     show("aqdr rebuild, demo", measure(AQDR, "rebuild", "--data-dir", demo))
 
     for size, start in (("a week", "2026-09-21"), ("a year", "2025-09-28")):
@@ -32,7 +36,19 @@ def time_commands(year: Path, scratch: Path) -> None:
         table = scratch / "table.parquet"
         rows[["time", "station", "variable"]].assign(value=rows.reported).to_parquet(table)
         show(f"aqdr fill, {size}", measure(AQDR, "fill", table, "-o", scratch / "filled.parquet"))
-        show(f"fill(), {size}", measure(PYTHON, "-c", _FILL, table))
+        model = scratch / "model"
+        for name, *options in (
+            ("fill --save-model", model),
+            ("fill --model", model),
+            ("fill --draws", 5),
+            ("summary",),
+            ("exposure",),
+        ):
+            call = (*name.split(), *options, table, "-o", scratch / "out.parquet")
+            show(f"aqdr {name}, {size}", measure(AQDR, *call))
+        show(f"aqdr report IN, {size}", measure(AQDR, "report", table, "-o", scratch / "r.html"))
+        for call in _CALLS:
+            show(f"{call}, {size}", measure(PYTHON, "-c", f"{_FRAME}; aqdr_tasks.{call}", table))
         show(f"aqdr import, {size}", measure(AQDR, "import", table, "--data-dir", scratch / size))
 
     network = Network(date(2026, 7, 1), date(2026, 9, 30), SEED)

@@ -47,6 +47,6 @@ def typical(costs: list[Cost]) -> Cost:
     return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
 
 
-def show(name: str, cost: Cost, beside: Cost | None = None, target: str = "") -> None:
-    ratio = f"{cost.seconds / beside.seconds:7.2f} × {target}" if beside else ""
+def show(name: str, cost: Cost, beside: Cost | None = None, yardstick: str = "") -> None:
+    ratio = f"{cost.seconds / beside.seconds:7.2f} × {yardstick}" if beside else ""
     print(f"{name:<52}{cost.seconds:8.2f} s{cost.megabytes:6.0f} MB{ratio}", flush=True)

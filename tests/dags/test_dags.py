@@ -252,6 +252,35 @@ def test_a_month_the_archive_lacks_fails_alone(trigger):
     assert "hourly/month=2026-08" in result.announced[0]
 
 
-def test_a_reversed_range_fails_before_any_request(trigger, feeds):
-    result = trigger("aqdr_backfill", start="2026-09-01", end="2026-08-30")
+@pytest.mark.parametrize("end", ["2026-08-30", "2027-09-01"])
+def test_a_reversed_or_future_end_fails_before_any_request(trigger, feeds, end):
+    result = trigger("aqdr_backfill", start="2026-09-01", end=end)
     assert (result.state, result.unsuccessful["plan"], feeds.requests) == ("failed", "failed", [])
+
+
+def test_a_bundle_that_does_not_arrive_fails_collect_and_is_tried_again(
+    trigger, feeds, dags, monkeypatch
+):
+    feeds.fail("storage", "truncated")
+    past = datetime(2026, 9, 1, 12, 20, tzinfo=HKT)
+    assert trigger("aqdr_recover", past).unsuccessful["collect"] == "failed"
+    fetch = dags["aqdr_backfill"].get_task("fetch_month")
+    monkeypatch.setitem(fetch.partial_kwargs, "retries", 1)
+    monkeypatch.setitem(fetch.partial_kwargs, "retry_delay", timedelta(0))
+    feeds.requests.clear()
+    trigger("aqdr_backfill", start="2026-09-01", end="2026-09-01")
+    downloads = [path for path in feeds.requests if path.startswith("/storage/")]
+    assert downloads.count(downloads[0]) == 2
+
+
+def test_an_event_that_was_not_sent_is_sent_by_the_next_run(trigger, dags, feeds):
+    def die(*_):
+        raise RuntimeError("killed before the event was sent")
+
+    task = dags["aqdr_recover"].get_task("announce")
+    work = task.python_callable
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(task, "python_callable", lambda: die(work()))
+        assert trigger("aqdr_recover").announced == []
+    feeds.now += timedelta(minutes=1)
+    assert "hourly/month=2026-09" in trigger("aqdr_recover").announced[0]

@@ -67,3 +67,9 @@ def test_credentials_are_private_random_and_kept(tmp_path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert ensure_credentials(path) == first
     assert not set(first.values()) & set(ensure_credentials(tmp_path / "other").values())
+
+
+def test_the_image_s_user_can_read_whatever_was_copied_in():
+    copied = re.findall(r"COPY \S+ (/opt/aqdr/\w+)", DOCKERFILE)
+    assert "/opt/aqdr/certificates" in copied
+    assert DOCKERFILE.index("chmod -R a+rX /opt/aqdr") > max(map(DOCKERFILE.index, copied))

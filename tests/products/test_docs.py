@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -27,7 +28,7 @@ REPOSITORY = Path(__file__).parents[2]
 DATA_PAGE = (REPOSITORY / "docs/data.md").read_text("utf-8")
 BLOCKS = re.findall(r"```\w+\n(.*?)```", (REPOSITORY / "docs/recipes.md").read_text("utf-8"), re.S)
 # A new block fails here until it has a name, and a test.
-ANNUAL, CITY, CYCLE, UNAIDED, POLARS, EXPORT, OPENAIR, DAG = BLOCKS
+ANNUAL, HIGHEST, CYCLE, UNAIDED, POLARS, EXPORT, OPENAIR, RUBIN, DRAWS, MICE, DAG = BLOCKS
 
 
 @pytest.fixture(scope="module")
@@ -90,11 +91,31 @@ def test_annual_capture_is_counted_against_the_calendar(tmp_path, monkeypatch):
     ]
 
 
-def test_the_city_series_skips_a_day_that_lacks_a_station(readings):
-    days = duckdb.sql(CITY).df()
-    first_day = [readings["NO2"][station].head(24).mean() for station in ("Sha Tin", "Tap Mun")]
-    assert days.no2[0] == pytest.approx(sum(first_day) / 2)
-    assert len(days) == 13
+def test_the_highest_days_are_those_of_general_stations(readings):
+    days = duckdb.sql(HIGHEST).df()
+    assert {*days.station} == {"Sha Tin"}
+    assert days.mean_filled.is_monotonic_decreasing
+
+
+def test_rubin_s_rules_agree_with_mice(readings, aqdr):
+    assert aqdr(*shlex.split(DRAWS)[1:]).code == 0
+    drawn = pd.read_csv("exposure.csv").query("pollutant == 'NO2'")
+    drawn["value"] += np.random.default_rng(0).normal(0, 0.1, len(drawn))  # so that draws differ
+    drawn.to_csv("exposure.csv", index=False)
+    days = drawn.groupby("date").value.mean()
+    counts = (1e5 * np.exp(0.02 * days)).round().rename("count").reset_index()
+    slope, lower, upper = run(RUBIN)["pooled_risk"](drawn, counts)
+    assert 0 < lower < slope < 0.02 < upper + 0.005
+
+    rscript = shutil.which("Rscript")
+    if not rscript or subprocess.run([rscript, "-e", "library(mice)"]).returncode:
+        pytest.skip("R with mice is not installed")
+    counts.to_csv("counts.csv", index=False)
+    script = f"{MICE}\ncat(pooled$estimate[2], pooled$std.error[2], fill = TRUE)"
+    said = subprocess.run([rscript, "-"], input=script, text=True, capture_output=True, check=True)
+    theirs, error = map(float, said.stdout.split()[-2:])
+    assert theirs == pytest.approx(slope, rel=1e-4)
+    assert 1.96 < (upper - slope) / error < 2.1  # Student's t, with at least 19 degrees of freedom
 
 
 def test_the_daily_cycle_is_on_hong_kong_s_clock(readings):

@@ -13,11 +13,11 @@ from aqdr_tasks.hongkong.observed import POLLUTANT, WEATHER
 from aqdr_tasks.hongkong.sources.archive import Archive
 from aqdr_tasks.hongkong.sources.http import Client
 from aqdr_tasks.pipeline.ingest.fetcher import Fetcher
+from aqdr_tasks.pipeline.publish.spans import REPAIR_DAYS
 from aqdr_tasks.store import Store, open_store
 
 log = logging.getLogger(__name__)
 
-REPAIR_DAYS = 30  # an older hole takes `aqdr backfill`
 CAPTURE_DELAY = np.timedelta64(30, "m")  # a day's last readings land in the next day's bundle
 
 

@@ -109,14 +109,22 @@ class MonthFiller:
         filled = filled.part(rows, count)
         estimates = replace(filled.estimates, notes=(*notes, *filled.estimates.notes))
         filled = replace(filled, estimates=estimates)
+        is_hole = is_operating.any(axis=1) & (origins == Origin.NOTHING).all(axis=1)
+        heard_until = span.heard_until(self.known_until, panel.times[is_hole])
         return self._label(
-            filled, span, is_operating[rows, :count], origins[rows], observed.is_withdrawn[rows]
+            filled,
+            span,
+            heard_until,
+            is_operating[rows, :count],
+            origins[rows],
+            observed.is_withdrawn[rows],
         )
 
     def _label(
         self,
         filled: Filled,
         span: Span,
+        heard_until: np.datetime64,
         is_operating: np.ndarray,
         origins: np.ndarray,
         is_withdrawn: np.ndarray,
@@ -135,7 +143,7 @@ class MonthFiller:
         filled.unfilled[is_ours] = Unfilled.NO_SUPPORT
 
         days = filled.panel.times.astype("M8[D]")[:, None]
-        is_past = days + MEASUREMENTS_SETTLE_AFTER <= self.known_until
+        is_past = days + MEASUREMENTS_SETTLE_AFTER <= heard_until
         return Cells(
             filled,
             in_operation=is_operating,

@@ -12,6 +12,7 @@ import numpy as np
 from aqdr_tasks.hongkong.clock import DAY, MONTH, day_of, hour_of, month_of
 from aqdr_tasks.hongkong.operation import FEED_MEMORY_DAYS
 
+REPAIR_DAYS = 30  # an older hole takes `aqdr backfill`
 MODEL_MONTHS = 9  # the history of a model
 # A span ends on the 3rd of a month, which is at least 30 days after the month before last.
 ANCHOR_DAYS = 2 * DAY
@@ -30,6 +31,14 @@ class Span:
     model_first: np.datetime64  # of the days that its model is fitted on
     model_stop: np.datetime64
     is_final: bool  # routine runs will not move it or revise what is in it
+
+    def heard_until(self, known_until: np.datetime64, holes: np.ndarray) -> np.datetime64:
+        """The first hour that nobody fetched and a routine run may still repair, or the newest.
+
+        Its repair would also bring the revisions of the hours around it.
+        """
+        pending = holes[holes >= day_of(self.stop) - (REPAIR_DAYS + 1) * DAY]
+        return known_until if self.is_final or not len(pending) else pending[0]
 
 
 def month_span(month: np.datetime64, known_until: np.datetime64, max_days_unmeasured: int) -> Span:

@@ -25,6 +25,12 @@ def drip(handler):
         time.sleep(0.02)
 
 
+def drip_headers(handler):
+    handler.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+    while not handler.server.closing.wait(0.02):
+        handler.wfile.write(b"x")
+
+
 def test_passing_failures_are_retried_as_late_as_the_server_asks(feeds, monkeypatch):
     answers = [(429, {"Retry-After": 7}), (b"cut", {"Content-Length": 99}), (503,), (b"ok",)]
     feeds.files["a"] = lambda handler: handler.reply(*answers.pop(0))
@@ -40,6 +46,7 @@ def test_passing_failures_are_retried_as_late_as_the_server_asks(feeds, monkeypa
         (500, "HTTP 500"),
         (lambda handler: handler.server.closing.wait(), "no answer in time"),
         (drip, "too slowly"),
+        (drip_headers, "too slowly"),
         (lambda handler: handler.reply(b"half", {"Content-Length": 99}), "cut off"),
         (b"x" * 2_000_000, "limit of 1 MB"),
         (
@@ -49,7 +56,7 @@ def test_passing_failures_are_retried_as_late_as_the_server_asks(feeds, monkeypa
             "limit of 1 MB",
         ),
     ],
-    ids=["500", "hang", "drip", "cut", "large", "inflating"],
+    ids=["500", "hang", "drip", "headers", "cut", "large", "inflating"],
 )
 def test_a_failure_names_its_cause_and_no_secret(feeds, caplog, answer, cause):
     feeds.files["a"] = answer
@@ -79,3 +86,16 @@ def test_a_private_authority_is_trusted_only_when_named(tmp_path):
         with pytest.raises(UnreachableError, match="AQDR_CA_BUNDLE"):
             get(f"{server.origin}/a")
         assert get(f"{server.origin}/a", ca_bundle=tmp_path / "ca.pem") == b"ok"
+
+
+def test_a_named_authority_is_added_to_the_usual_ones(tmp_path, monkeypatch):
+    usual, named = trustme.CA(), trustme.CA()
+    usual.cert_pem.write_to_path(tmp_path / "usual.pem")
+    named.cert_pem.write_to_path(tmp_path / "named.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "usual.pem"))
+    for authority in (usual, named):
+        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert("127.0.0.1").configure_cert(tls)
+        with file_server(tls) as server:
+            server.files["a"] = b"ok"
+            assert get(f"{server.origin}/a", ca_bundle=tmp_path / "named.pem") == b"ok"
