@@ -120,3 +120,15 @@ def test_rows_beside_a_hole_settle_only_once_it_is_repaired(tmp_path):
         run(settings, server.now)
     rows = published(settings)
     assert rows.date[rows.settled].max() == date(2026, 9, 5)
+
+
+def test_an_hour_that_was_heard_only_before_its_revision_is_repaired(tmp_path):
+    with simulated(date(2026, 9, 1), date(2026, 9, 9), NOW, tmp_path) as (server, settings):
+        for day in (2, 3, 4, 5):
+            server.now = NOW.replace(day=day)
+            run(settings, server.now)
+    rows = published(settings).query("status == 'measured'")
+    truth = server.network.pollutants()[24 : 4 * 24]
+    assert sorted(rows.value[rows.date.between(date(2026, 9, 2), date(2026, 9, 4))]) == sorted(
+        truth[truth == truth]
+    )

@@ -7,9 +7,10 @@ import numpy as np
 
 from aqdr_tasks.config.settings import Settings
 from aqdr_tasks.core.errors import UnreachableError
-from aqdr_tasks.hongkong.clock import DAY, day_of, months_spanning, wall_clock
+from aqdr_tasks.hongkong.clock import DAY, HOUR, day_of, months_spanning, wall_clock
 from aqdr_tasks.hongkong.feeds import EPD, FEEDS, Feed
 from aqdr_tasks.hongkong.observed import POLLUTANT, WEATHER
+from aqdr_tasks.hongkong.readings import RANKS_PER_ISSUE, RANKS_PER_ORIGIN, Origin
 from aqdr_tasks.hongkong.sources.archive import Archive
 from aqdr_tasks.hongkong.sources.http import Client
 from aqdr_tasks.pipeline.ingest.fetcher import Fetcher
@@ -51,7 +52,12 @@ def _days_with_holes(
         ranks = (
             sheet.ranks if feed is EPD else sheet.ranks[np.char.startswith(variables, feed.name)]
         )
-        holes = sheet.slot_ends[~ranks.any(axis=0)]
+        is_lacking = ~ranks.any(axis=0)
+        if feed is EPD:  # its next document revises an hour, so hearing of it once is not enough
+            origin, rest = np.divmod(ranks.max(axis=0, initial=0), RANKS_PER_ORIGIN)
+            issued = (rest // RANKS_PER_ISSUE).astype("M8[m]")
+            is_lacking |= (origin == Origin.FEED) & (issued < sheet.slot_ends + HOUR)
+        holes = sheet.slot_ends[is_lacking]
         holes = holes[holes >= since]
         captured = np.unique(np.r_[holes, holes + CAPTURE_DELAY].astype("M8[D]"))
         days.update(captured[captured < today].tolist())
