@@ -51,6 +51,10 @@ def feeds(monkeypatch):
 
 @pytest.fixture(scope="session")
 def s3_server():
+    """moto, or a server of your own on this loopback port that takes dummy keys."""
+    if port := os.environ.get("TEST_S3_PORT"):
+        yield f"http://127.0.0.1:{int(port)}"
+        return
     from moto.server import ThreadedMotoServer
 
     logging.getLogger("werkzeug").setLevel(logging.ERROR)

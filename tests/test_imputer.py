@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,15 @@ from aqdr_tasks import Imputer
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.impute import saving
 from tests.impute.conftest import make_network
+
+
+def two_series(seed):
+    rng = np.random.default_rng(seed)
+    level = 40 + 15 * np.sin(rng.normal(0.2, 0.2, 400).cumsum())
+    values = level[:, None] * [1, 1.5] + rng.normal(size=(400, 2))
+    return pd.DataFrame(
+        values, pd.date_range("2024-01-01", periods=400, freq="h"), ["A NO2", "B NO2"]
+    )
 
 
 @pytest.fixture(scope="module")
@@ -118,3 +128,12 @@ def test_importing_it_loads_nothing_of_the_pipeline():
     assert [
         name for name in loaded if set(name.split(".")[:2]) & set(banned) and "pandas" not in name
     ] == []
+
+
+def test_a_model_saved_in_format_1_opens_and_fills():
+    """It was fitted on `two_series(0)`, which is simulated."""
+    truth = two_series(1)
+    gappy = truth.copy()
+    gappy.iloc[100:140, 0] = np.nan
+    filled = Imputer.load(Path(__file__).with_name("model_format_1.aqdr")).transform(gappy)
+    assert (filled - truth).abs().iloc[100:140, 0].mean() < 0.3 * truth.std().iloc[0]

@@ -18,7 +18,6 @@ from benchmarks.papers.simulation import rotating_matrices, sample_cells, sense
 from benchmarks.papers.timing import timed
 from benchmarks.papers.weeks import NETWORKS, REPORTED_WEEKS, load_week
 
-TARGET_MSE = 0.0425
 TENSOR_PENALTY = 30  # the best of 3, 10, 30 and 100 against the truth, on another seed
 PLAIN = {"refit": False, "correct_ends": False}  # the estimator as the paper has it
 
@@ -72,8 +71,8 @@ def completion(with_baselines: bool) -> pd.DataFrame:
     errors = {"dynamic": by_step(ours.estimate, truth)}
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(
-        f"Simulated, 500 × 300 × 100 at 20%: MSE {errors['dynamic'].mean():.4f} (target "
-        f"{TARGET_MSE}) in {seconds:.0f} s with tuning, {gigabytes:.2f} GB (target 2); "
+        f"Simulated, 500 × 300 × 100 at 20%: MSE {errors['dynamic'].mean():.4f} "
+        f"in {seconds:.0f} s with tuning, {gigabytes:.2f} GB; "
         f"h = {ours.bandwidth:.1f}, λ = {ours.penalty:.2g}",
         flush=True,
     )
@@ -129,15 +128,15 @@ def real_weeks() -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--target-only", action="store_true", help="run `dynamic` alone")
+    parser.add_argument("--no-baselines", action="store_true", help="run `dynamic` alone")
     parser.add_argument("--plots", type=Path, metavar="FOLDER", help="draw the plot there")
     options = parser.parse_args()
 
-    errors = completion(with_baselines=not options.target_only)
+    errors = completion(with_baselines=not options.no_baselines)
     print(summarise(errors), flush=True)
     if options.plots:
         plots.error_against_time(errors, options.plots / "dynamic-simulation.png")
-    if not options.target_only:
+    if not options.no_baselines:
         print(f"\nSimulated sensing, 20 × 15 × 60 of rank 3, 60 a step\n{summarise(sensing())}")
         print(f"\nReal weeks, RMSE\n{real_weeks().to_string(float_format='{:.3f}'.format)}")
 

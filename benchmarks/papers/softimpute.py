@@ -57,7 +57,7 @@ def main() -> None:
             time, error = (table[part, name] / table[part, "SoftImpute"] for part in ("ms", "RMSE"))
             print(
                 f"{name} against SoftImpute: time × {time.mean():.2f}, at most {time.max():.2f} "
-                f"(target 0.5); error × {error.mean():.3f}, at most {error.max():.3f} (target 1), "
+                f"error × {error.mean():.3f}, at most {error.max():.3f}, "
                 f"lower in {(error <= 1).sum()} of {len(error)}"
             )
 

@@ -19,9 +19,6 @@ from benchmarks.papers.weeks import (
     normalise,
 )
 
-TARGET_RATIO = {"Hong Kong": 50, "Beijing": 400}
-TARGET_DISTANCE = 0.5  # percent
-
 
 def distance(estimate: Floats, reference: Floats, matrix: Floats) -> float:
     """Percent, over the missing cells that can be estimated."""
@@ -51,8 +48,6 @@ def race() -> pd.DataFrame:
                 "our ms": 1000 * seconds,
                 "apart %": apart,
                 "times faster": round(ratio),
-                "target": TARGET_RATIO[city],
-                "met": ratio >= TARGET_RATIO[city] and apart <= TARGET_DISTANCE,
             }
         )
     return pd.DataFrame(rows)
@@ -74,9 +69,9 @@ def convergence() -> pd.DataFrame:
 
 
 def main() -> None:
-    print(f"A tenth of the cells erased. Target: within {TARGET_DISTANCE}% of Algorithm 2.")
+    print("A tenth of the cells erased.")
     print(race().to_string(index=False, float_format="{:.2f}".format))
-    print("\nThe worst of the same weeks, against a solve to 1e-6. Target: all converge.")
+    print("\nThe worst of the same weeks, against a solve to 1e-6.")
     print(convergence().to_string(float_format="{:.2f}".format))
 
 

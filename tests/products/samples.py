@@ -2,6 +2,9 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from aqdr_tasks.config.settings import Settings
 from aqdr_tasks.core.filled import Estimates, Filled
@@ -91,3 +94,11 @@ def make_store(folder, readings=None, *, simulated=False, method="linear"):
     settings = Settings(data_dir=str(folder / "data"), method=method)
     import_files(settings, [path], NOW)
     return settings
+
+
+def rename_station(folder, old, new):
+    """Only known stations are published, so an odd name has to be written into the files."""
+    for path in folder.glob("data/published/*/*/data.parquet"):
+        rows = pq.ParquetFile(path).read()
+        names = pc.if_else(pc.equal(rows["station"], old), pa.scalar(new), rows["station"])
+        pq.write_table(rows.set_column(0, rows.schema.field("station"), names), path)

@@ -15,6 +15,9 @@ from aqdr_tasks.impute.interface import Batch, Method
 
 LEAST_MEASUREMENTS = 6  # a series with fewer has no motion to learn
 LEAST_HISTORY = 72  # measurements; a series with fewer is left out of a model for later
+# In the first steps after a series' last measurement, the tuning years bore out only this share of
+# the correction.
+NEWEST_STEPS, NEWEST_TRUST = 12, 0.65
 
 
 def learning_method(is_corrected: bool) -> Method:
@@ -54,8 +57,11 @@ def _by_group(
         band = group.calibration.band(smoothed.prediction(group.encoder))
         yield Batch("statespace", rows, columns, band)
         return
+    cells = smoothed.cells
+    is_newest = (cells.after < cells.rows) & (cells.rows - cells.before <= NEWEST_STEPS)
     for part, candidates, context in Features(panel, group, smoothed).chunks():
         errors = pretrained().predict(candidates, context)
+        errors -= (1 - NEWEST_TRUST) * errors[1] * is_newest[part]
         yield Batch(
             "auto", rows[part], columns[part], smoothed.value[part] + smoothed.scale[part] * errors
         )
