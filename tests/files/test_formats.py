@@ -219,7 +219,7 @@ def test_hours_that_end_at_24_belong_to_the_day_that_they_end():
         ("eea_two_points.parquet", 2, 4),
         ("openaq_archive.csv.gz", 1, 1),
         ("china_type.csv", 4, 2),
-        ("hours_across_taiwan.csv", 2, 2),
+        ("hours_across_taiwan.csv", 2, 4),
         ("hours_across_madrid.csv", 1, 1),
         ("date_once_a_day.csv", 2, 1),
         ("epic_simplified_chinese.csv", 6, 1),

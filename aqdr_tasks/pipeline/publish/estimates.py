@@ -36,7 +36,7 @@ Cached = TypeVar("Cached")
 @dataclass(frozen=True)
 class MonthEnd:
     band: Floats  # (lower, value, upper) × the month's last hours × series
-    notes: tuple[str, ...]  # solver trouble, which makes it worth trying again
+    had_trouble: bool  # from a solver, which makes it worth trying again
 
 
 class MonthFiller:
@@ -154,7 +154,7 @@ class MonthFiller:
 
     def _end(self, month: np.datetime64) -> MonthEnd:
         found = self._month(month, self.made_from(month)).filled.estimates
-        return MonthEnd(found.band[:, -CARRIED_HOURS:], found.notes)
+        return MonthEnd(found.band[:, -CARRIED_HOURS:], bool(found.notes))
 
     def _model_for(self, span: Span) -> Fitted | None:
         days = self._history.catalog.days_with_data
@@ -180,7 +180,7 @@ class MonthFiller:
         with suppress(ValueError):  # it is absent, or another version wrote it
             return saving.from_bytes(kind, self._cache.get(name, made_from) or b"")
         body = saving.to_bytes(made := make())
-        if not (isinstance(made, MonthEnd) and made.notes):
+        if not (isinstance(made, MonthEnd) and made.had_trouble):
             self._cache.put(name, body, made_from)
         return saving.from_bytes(kind, body)  # so that it agrees to the bit with a cached one
 
