@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.names import fold_label
 from aqdr_tasks.core.panel import Indices, Mask
 from aqdr_tasks.files.headings import find_header, is_number, is_units_row
 from aqdr_tasks.files.table import Table
@@ -64,17 +65,23 @@ def name_columns(
 def _tell_apart(names: list[str], above: Sequence[str]) -> list[str]:
     """A repeated `Status` takes its series' heading, and a repeated series the label above it."""
     words = [match[1] if (match := _ABOUT_A_SERIES.fullmatch(name)) else "" for name in names]
-    counts = Counter(word or name for word, name in zip(words, names, strict=True))
+    counts = Counter(fold_label(word or name) for word, name in zip(words, names, strict=True))
     labels = [cell.strip() for cell in above] + [""] * len(names)
     is_grouped = sum(map(bool, labels)) > 1 and any(
-        counts[n] > 1 for n in names if n and n not in words
+        counts[fold_label(n)] > 1 for n in names if n and n not in words
     )
     told, label, series = [], "", ""
     for name, word, own in zip(names, words, labels, strict=False):
         label = own or label
         if not word:
             series = f"{label} {name}".strip() if is_grouped and name else name
-        told.append(f"{series} {word}" if word and counts[word] > 1 else name if word else series)
+        told.append(
+            f"{series} {word}"
+            if word and counts[fold_label(word)] > 1
+            else name
+            if word
+            else series
+        )
     return told
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.files import headings, size_limits
 from aqdr_tasks.files.formats.description import Format
 from aqdr_tasks.files.table import Table
@@ -47,8 +48,16 @@ def _unstack_hours(table: Table, known: Format) -> Table:
     """A day to a row becomes the columns `hour` and `value`, and `flag` if each hour has one."""
     hours = {c: int(m[2]) for c in table.frame if (m := _HOUR_HEADING.fullmatch(c))}
     if sorted(hours.values()) not in (list(range(24)), list(range(1, 25))):
+        if known.name and len(hours) > 12:
+            raise InputError(
+                f"{table.name} has {len(hours)} of the day's 24 columns. Mend its header."
+            )
         return table
     flags = [flag for hour in hours.values() if (flag := table.find(f"V{hour:02}"))]
+    if 0 < len(flags) < 24:
+        raise InputError(
+            f"{table.name} has flags for {len(flags)} of its 24 hours. Mend its header."
+        )
     others = table.frame.drop(columns=[*hours, *flags])
     # The headings 1 to 24 may as well be stations, and are so wherever a row has a time of day.
     is_doubtful = not known.name and {*hours} == {*map(str, range(1, 25))}
@@ -62,6 +71,6 @@ def _unstack_hours(table: Table, known: Format) -> Table:
         return cells.take(rows + np.tile(np.arange(24) * len(others), len(others)))
 
     added = {"hour": np.tile(list(hours.values()), len(others)), "value": down(list(hours)).array}
-    added |= {"flag": down(flags).array} if len(flags) == 24 else {}
+    added |= {"flag": down(flags).array} if flags else {}
     stacked = replace(table, frame=others).take(rows)
     return replace(stacked, frame=pd.concat([stacked.frame, pd.DataFrame(added)], axis="columns"))

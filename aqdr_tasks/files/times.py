@@ -12,6 +12,7 @@ import pandas as pd
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.panel import SECONDS_PER_HOUR, Indices
 from aqdr_tasks.files import headings
+from aqdr_tasks.files.dates import AmbiguousDatesError
 from aqdr_tasks.files.formats.description import Format, find
 from aqdr_tasks.files.grid import infer_step, place_on_grid
 from aqdr_tasks.files.hints import Hints
@@ -47,11 +48,10 @@ class Times:
 
 def read_times(table: Table, key: Indices, hints: Hints, known: Format) -> Times:
     """Place each row on a regular grid. Rows that share a `key` belong to the same series."""
-    day_first = known.day_first if hints.day_first is None else hints.day_first
     ways = [[find(table, heading) or "" for heading in way] for way in known.times]
     ways = [way for way in ways if all(way) and not hints.time_column]
     found = [
-        _on_grid(table, key, hints, *_read_stamps(table, way, day_first))
+        _on_grid(table, key, hints, *_read_in_usual_order(table, way, hints, known))
         for way in ways or [_find_columns(table, hints.time_column)]
     ]
     agreeing = [one for one in found if np.array_equal(one.index, found[-1].index)]
@@ -120,6 +120,23 @@ def _find_columns(table: Table, column: str | None) -> list[str]:
         )
     clock = table.find(*headings.CLOCK)
     return columns if clock is None or clock in columns else [*columns, clock]
+
+
+def _read_in_usual_order(
+    table: Table, given: list[str], hints: Hints, known: Format
+) -> tuple[list[str], Stamps]:
+    """A format's own order of day and month settles a doubt, unless a spreadsheet swapped them."""
+    try:
+        return _read_stamps(table, given, hints.day_first)
+    except AmbiguousDatesError:
+        if known.day_first is None:
+            raise
+        usual, other = (
+            _read_stamps(table, given, order) for order in (known.day_first, not known.day_first)
+        )
+        if np.ptp(other[1].wall) < np.ptp(usual[1].wall):
+            raise
+        return usual
 
 
 def _read_stamps(

@@ -1,6 +1,7 @@
 """Files as agencies publish them, and several files as one network."""
 
 import gzip
+import re
 import zipfile
 from pathlib import Path
 
@@ -235,3 +236,16 @@ def test_the_shared_cases(aqdr, real_data, name, series, gaps):
     pd.testing.assert_frame_equal(once, twice)
     for command in (["summary"], ["exposure", "-o", "days.csv"]):
         assert aqdr(*command, path).code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "changed", "cause"),
+    [
+        ("AirNow-Tech", r"05/(\d\d)/", r"\1/05/", "--day-first"),
+        ("Taiwan", ",13,", ",x,", "23 of the day's 24 columns"),
+        ("Madrid", ";V13;", ";x;", "flags for 23"),
+    ],
+)
+def test_a_format_that_was_spoiled_is_refused(name, pattern, changed, cause):
+    with pytest.raises(InputError, match=cause):
+        read(save("in.csv", re.sub(pattern, changed, SAMPLES[name][0])))

@@ -44,12 +44,12 @@ class Format:
         if not all(find(table, heading) for heading in self.has):
             return False
         sample = table.frame.head(SAMPLE_ROWS).to_numpy().flat if self.has_cell else ()
-        return not self.has_cell or any(re.fullmatch(self.has_cell, str(c)) for c in sample)
+        return not self.has_cell or any(re.fullmatch(self.has_cell, str(c).strip()) for c in sample)
 
     def meaning(self, label: str) -> tuple[str, str]:
         """A variable's label in our words, and its channel or ""."""
         for pattern, name in self.meanings.items():
-            if match := re.fullmatch(pattern, label.strip(), re.IGNORECASE):
+            if match := re.fullmatch(pattern, label.strip().removesuffix(".0"), re.IGNORECASE):
                 return name, "".join(match.groups(""))
         return label, ""
 
