@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.panel import Indices, spell_step
@@ -22,14 +23,16 @@ Fault = Callable[[int, str], InputError]  # the error for a row and a cause
 def infer_step(seconds: Seconds, key: Indices, fault: Fault) -> int:
     """The step in seconds, from the intervals within each series."""
     _check_span(seconds, fault)
-    order = np.argsort(key, kind="stable")
-    if ((np.diff(seconds[order]) < 0) & (np.diff(key[order]) == 0)).any():
-        order = np.lexsort((seconds, key))
-    intervals = np.diff(seconds[order])
-    intervals = intervals[(np.diff(key[order]) == 0) & (intervals > 0)]
+    distinct = np.sort(pd.unique(seconds))
+    order = np.argsort(key.astype(np.int16), kind="stable")  # a radix sort
+    is_within = np.diff(key[order]) == 0
+    intervals = np.diff(seconds[order])[is_within]
+    if (intervals < 0).any():
+        intervals = np.diff(seconds[np.lexsort((seconds, key))])[is_within]
+    intervals = intervals[intervals > 0]
     if not len(intervals):  # one row for each series
-        intervals = np.diff(np.unique(seconds))
-    lengths, counts = np.unique(intervals, return_counts=True)
+        intervals = np.diff(distinct)
+    lengths, counts = _tally(intervals)
     if not len(lengths):
         return HOUR
     if (typical := lengths[np.searchsorted(counts.cumsum(), counts.sum() / 2)]) < 0.75 * MINUTE:
@@ -42,8 +45,8 @@ def infer_step(seconds: Seconds, key: Indices, fault: Fault) -> int:
         usual = MINUTE * int(np.bincount(minutes.clip(max=2 * 1440), counts).argmax())
         common = usual
     elif len(intervals) >= FEW_TIMES:
-        common = int(np.gcd.reduce(np.unique(seconds - seconds.min())))
-    if common % HOUR == 0 and usual != SECONDS_PER_DAY and len(np.unique(seconds)) < FEW_TIMES:
+        common = int(np.gcd.reduce(distinct - distinct[0]))
+    if common % HOUR == 0 and usual != SECONDS_PER_DAY and len(distinct) < FEW_TIMES:
         return SECONDS_PER_DAY if common % SECONDS_PER_DAY == 0 else HOUR
     is_stray = counts[lengths % usual != 0].sum() <= max((1 - USUAL_SHARE) * counts.sum(), 1)
     step = usual if common < MINUTE or (is_stray and len(intervals) >= FEW_TIMES) else common
@@ -56,7 +59,7 @@ def infer_step(seconds: Seconds, key: Indices, fault: Fault) -> int:
 def place_on_grid(seconds: Seconds, step: int, fault: Fault) -> tuple[Indices, int]:
     """Each row's index, and the time of index 0."""
     _check_span(seconds, fault)
-    phases, counts = np.unique(seconds % step, return_counts=True)
+    phases, counts = _tally(seconds % step)
     phase = int(phases[counts.argmax()])
     if counts.max() < len(seconds) / 2:  # the stamps jitter round their circular mean
         turn = np.angle(counts @ np.exp(2j * np.pi * phases / step)) / (2 * np.pi)
@@ -70,6 +73,12 @@ def place_on_grid(seconds: Seconds, step: int, fault: Fault) -> tuple[Indices, i
     origin = int(index.min())
     _check_strays(index - origin, step, fault)
     return index - origin, origin * step + phase
+
+
+def _tally(numbers: Seconds) -> tuple[Seconds, Indices]:
+    """The distinct numbers in order, and their counts, without sorting them all."""
+    counts = pd.Series(numbers, copy=False).value_counts(sort=False).sort_index()
+    return counts.index.to_numpy(), counts.to_numpy()
 
 
 def _check_span(seconds: Seconds, fault: Fault) -> None:

@@ -87,6 +87,8 @@ def _tell_apart(names: list[str], above: Sequence[str]) -> list[str]:
 
 def _refuse_second_table(name: str, frame: pd.DataFrame, lines: Indices, idle: Indices) -> None:
     """A header that comes again under a title of its own starts other series."""
+    if not len(idle):
+        return
     after_data = idle[(idle > 0) & ~np.isin(idle - 1, idle)]
     for row in after_data[~_holds_only(frame.iloc[after_data, 0])][:100]:
         if is_units_row(_texts(frame, row - 1)):

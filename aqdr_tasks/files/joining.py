@@ -36,6 +36,7 @@ def join_tables(tables: Iterable[Table]) -> Table:
         frame = frame.rename(columns={c: names.get(plain(c), c) for c in others})
         names = {plain(column): column for column in frame} | names
         parts.append(replace(table, frame=frame))
+        size_limits.check_size("The network", len(parts), size_limits.MAX_FILES, "files")
         rows = sum(len(part.frame) for part in parts)
         size_limits.check_shape(f"{parts[0].name}, with the other files,", rows, len(names))
     if not parts:

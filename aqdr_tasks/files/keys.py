@@ -96,11 +96,13 @@ def _combine(table: Table, parts: list[Labels]) -> tuple[Indices, Indices]:
         if len(texts) > 1:
             key, _ = pd.factorize(key * len(texts) + codes)
             size_limits.check_size(table.name, key.max() + 1, size_limits.MAX_SERIES, "series")
-    return key, np.flatnonzero(np.diff(np.maximum.accumulate(key), prepend=-1))
+    return key, np.searchsorted(np.maximum.accumulate(key), np.arange(key.max() + 1))
 
 
 def _read_labels(table: Table, columns: tuple[str, ...]) -> Labels:
     parts = [_read_column(table, column) for column in columns]
+    if not parts:
+        return np.zeros(len(table.frame), np.intp), [""]
     if len(parts) == 1:
         return parts[0]
     key, firsts = _combine(table, parts)
