@@ -6,7 +6,7 @@ sum of autoregressions that are pinned to zero at the gap's ends, and across ser
 correlation that the measurements show. So draws need nothing but the published rows.
 """
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
@@ -47,7 +47,8 @@ class Sampler:
     """
 
     def __init__(self, filled: Filled, rows: slice = slice(None)) -> None:
-        self.filled, self._own, self._shocks = filled, rows, lru_cache(1)(self._make_shocks)
+        self.filled, self._own = filled, rows
+        self._shocks: dict[int, Floats] = {}  # of the newest seed
         is_estimate = np.isnan(filled.measured) & ~np.isnan(filled.estimates.value)
         is_own = np.zeros((len(is_estimate), 1), bool)
         is_own[rows] = True
@@ -83,7 +84,9 @@ class Sampler:
             rng = np.random.default_rng([seed, draw, month + 1970 * 12])
             picks[:, rows] = rng.integers(2 * SHOCKS, size=picks[:, rows].shape)
         picks += 2 * SHOCKS * self._is_blackout
-        shocks = self._shocks(seed)
+        if seed not in self._shocks:
+            self._shocks = {seed: self._make_shocks(seed)}
+        shocks = self._shocks[seed]
         noise = shocks.take(picks.take(self.rows, axis=1) + self.columns * shocks.shape[1])
         drawn = np.full(self.filled.measured.shape, np.nan)
         drawn[self.rows, self.columns] = self._to_values(self._scores(noise[..., None]))[:, 0]
