@@ -1,7 +1,6 @@
 """`summary` and `exposure`, of a person's table or of the store."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -20,12 +19,10 @@ from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Source, read_network, read_source
 from aqdr_tasks.files.positions import read_places
 from aqdr_tasks.hongkong.objectives import OBJECTIVES
-from aqdr_tasks.impute.draws import INTERVAL_DRAWS, Sampler, check_draws
+from aqdr_tasks.impute.draws import INTERVAL_DRAWS, Sampler, check_draws, numbered_draws
 from aqdr_tasks.statistics.exposure import Places, daily_exposure
 from aqdr_tasks.statistics.standards import WHO, Limit, parse_limit
 from aqdr_tasks.statistics.yearly import check_limits, summarise
-
-log = logging.getLogger(__name__)
 
 STANDARDS = {"hk": OBJECTIVES, "who": WHO}
 
@@ -38,9 +35,6 @@ class Subject:
     plane: Callable[[int, int], Floats]  # a completed copy, from a seed and its number
     is_background: Mask  # per series: whether it stands for the air of its area
     is_simulated: bool = False
-
-    def draws(self, seed: int, count: int = INTERVAL_DRAWS) -> Iterator[Floats]:
-        return (self.plane(seed, draw) for draw in range(1, count + 1))
 
     def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(simulated=SIMULATED_MARK.decode()) if self.is_simulated else table
@@ -70,7 +64,9 @@ def summary(
     chosen = choose_limits(standard, limits, "hk" if frame is None else "who")
     subject = load_subject(frame, **source_options)
     check_limits(subject.filled.panel, chosen)
-    table = summarise(subject.filled, subject.draws(seed), chosen, capture_threshold())
+    table = summarise(
+        subject.filled, numbered_draws(subject.plane, seed), chosen, capture_threshold()
+    )
     return to_kind_of(subject.labelled(table), frame)
 
 
@@ -96,7 +92,7 @@ def exposure(
         None if places is None else Places(*read_places(read_source("The places table", places)))
     )
     subject = load_subject(frame, **source_options)
-    planes = subject.draws(seed, max(draws or 0, INTERVAL_DRAWS))
+    planes = numbered_draws(subject.plane, seed, max(draws or 0, INTERVAL_DRAWS))
     table = daily_exposure(
         subject.filled, planes, subject.is_background, wanted, capture_threshold(), seed, draws or 0
     )

@@ -1,21 +1,23 @@
 """The report and the plot of a person's own table."""
 
 from dataclasses import dataclass, replace
+from datetime import timedelta, timezone
 from html import escape
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from aqdr_tasks.api.analysis import Subject, capture_threshold
+from aqdr_tasks.api.analysis import capture_threshold
 from aqdr_tasks.api.filling import fill_network, fill_options, scored_panel
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.names import plain
+from aqdr_tasks.core.runs import from_first_to_last
 from aqdr_tasks.files.earlier_fill import has_earlier_fill, with_earlier_fill
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
-from aqdr_tasks.impute.draws import Sampler
+from aqdr_tasks.impute.draws import Sampler, numbered_draws
 from aqdr_tasks.impute.methods import METHOD_NAMES
 from aqdr_tasks.impute.recovery import Options, fill_panel
 from aqdr_tasks.report.accuracy import Accuracy, measure_accuracy, tested_days
@@ -71,7 +73,6 @@ def table_page(
     if not network.panel.has_data.any():
         raise InputError(f"{network.records.table.name} has no measurement to show.")
     filled = _filled(network, options, is_asked_for=method is not None)
-    subject = Subject(filled, Sampler(filled).plane, filled.panel.is_target)
     made_by = np.bincount(filled.estimates.method.ravel() + 1, minlength=2)[1:].argmax()
     named = (
         (*filled.estimates.method_names, "")[made_by] if has_earlier_fill(network.records) else ""
@@ -87,7 +88,9 @@ def table_page(
 
     return replace(
         _plain_page(network, filled, filled.panel.has_data),
-        yearly=lambda: summarise(filled, subject.draws(0), limits, capture_threshold()),
+        yearly=lambda: summarise(
+            filled, numbered_draws(Sampler(filled).plane, 0), limits, capture_threshold()
+        ),
         accuracy=accuracy,
     )
 
@@ -102,14 +105,11 @@ def _filled(network: Network, options: Options, is_asked_for: bool) -> Filled:
 
 def _plain_page(network: Network, filled: Filled, is_shown: np.ndarray) -> Page:
     times, has_value = network.records.times, ~np.isnan(filled.value)
-    in_operation = np.maximum.accumulate(has_value) & np.maximum.accumulate(has_value[::-1])[::-1]
+    in_operation = from_first_to_last(has_value)
     shown = Shown(filled, in_operation & is_shown, are_periods=times.are_ends)
     zone = "the table’s own time"
     if times.offset is not None:
-        minutes = int(times.offset / np.timedelta64(1, "m"))
-        zone = "UTC" + f"{'+-'[minutes < 0]}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}" * bool(
-            minutes
-        )
+        zone = str(timezone(timedelta(seconds=int(times.offset / np.timedelta64(1, "s")))))
     first, last = filled.panel.times[[0, -1]].astype("M8[D]").tolist()
     name = PurePath(network.records.table.name).name
     return Page(name, first, last, zone, network.is_simulated, lambda: overview_of(shown))

@@ -19,6 +19,11 @@ def distance_to_nearest(mask: Mask) -> NDArray[np.int32]:
     return np.minimum(since_last(mask), since_last(mask[::-1])[::-1])
 
 
+def from_first_to_last(mask: Mask) -> Mask:
+    """True from the first True to the last."""
+    return np.maximum.accumulate(mask) & np.maximum.accumulate(mask[::-1])[::-1]
+
+
 def run_lengths(mask: Mask) -> NDArray[np.int32]:
     """At each True, the length of the run of Trues that it lies in; 0 elsewhere."""
     edges = np.pad(~mask, [(1, 1)] + [(0, 0)] * (mask.ndim - 1), constant_values=True)

@@ -8,16 +8,15 @@ from aqdr_tasks.core.filled import Estimates, Filled, Unfilled
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.files.numbers import read_numbers
 from aqdr_tasks.files.records import Records
-from aqdr_tasks.files.status_columns import find_status_columns
 
 
 def has_earlier_fill(records: Records) -> bool:
-    return all({"lower", "upper"} <= marks.keys() for marks in _marks(records))
+    return all({"lower", "upper"} <= marks.keys() for marks in records.marks)
 
 
 def with_earlier_fill(records: Records, filled: Filled) -> Filled:
     """`filled`, with the table's own estimates and reasons for its own."""
-    table, marks = records.table, _marks(records)
+    table, marks = records.table, records.marks
 
     def grid(values: Floats, where: np.ndarray) -> Floats:
         laid_out = records.lay_out(np.where(where, values, np.nan), np.arange(len(records.series)))
@@ -54,8 +53,3 @@ def with_earlier_fill(records: Records, filled: Filled) -> Filled:
         estimates=Estimates(value, lower, upper, method, tuple(methods)),
         unfilled=np.where(np.isnan(value), np.nan_to_num(reasons), 0).astype(np.int8),
     )
-
-
-def _marks(records: Records) -> list[dict[str, str]]:
-    found = find_status_columns(records.table)
-    return [found.get(column) or found.get("", {}) for column in records.columns]

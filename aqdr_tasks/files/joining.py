@@ -56,9 +56,11 @@ def join_tables(tables: Iterable[Table]) -> Table:
 
 def label_by_file(table: Table, hints: Hints) -> Table:
     """Files that cover the same times and have no stations are told apart by their names."""
+    if table.file is None:
+        return table
     known = find_format(table)
     columns = find_key_columns(table, hints, known)
-    if table.file is None or columns.station:
+    if columns.station:
         return table
     table = reshape(table, known)
     assert table.file is not None

@@ -23,7 +23,7 @@ from aqdr_tasks.files.series import build_panel
 from aqdr_tasks.files.status_columns import TIDY_COLUMNS, WIDE_SUFFIXES
 from aqdr_tasks.files.table import Table
 from aqdr_tasks.files.writing import check_destination, is_text_file, write_tables
-from aqdr_tasks.impute.draws import Sampler
+from aqdr_tasks.impute.draws import Sampler, numbered_draws
 
 log = logging.getLogger(__name__)
 
@@ -90,8 +90,7 @@ class Network:
     def _copies(
         self, filled: Filled, draws: int, seed: int, as_text: bool
     ) -> Iterator[pd.DataFrame]:
-        sampler = Sampler(filled)
-        planes = (sampler.plane(seed, draw) for draw in range(1, draws + 1))
+        planes = numbered_draws(Sampler(filled).plane, seed, draws)
         return fill_in_draws(self.records, filled, planes, as_text)
 
 

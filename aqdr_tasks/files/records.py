@@ -48,9 +48,13 @@ class Records:
     values: Floats  # rows × columns; NaN where blank or marked as an estimate
     is_estimate: Mask  # rows × columns
     is_invalid: Mask  # rows × columns: numbers that their owner, or an earlier fill, set aside
-    status_columns: tuple[str, ...]  # that an earlier fill left on these columns
+    marks: tuple[dict[str, str], ...]  # per column: where an earlier fill left each mark
     decimal: str
     is_tidy: bool
+
+    @cached_property
+    def status_columns(self) -> tuple[str, ...]:
+        return tuple(name for found in self.marks for name in found.values())
 
     @cached_property
     def other_columns(self) -> list[str]:
@@ -220,7 +224,7 @@ def read_records(table: Table, hints: Hints) -> Records:
         values,
         is_estimate,
         is_invalid,
-        tuple(name for found in own_marks for name in found.values()),
+        tuple(own_marks),
         numbers.decimal,
         len(columns) == 1 and (columns[0] == value or headings.plain(columns[0]) in headings.VALUE),
     )

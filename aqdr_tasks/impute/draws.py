@@ -6,6 +6,7 @@ sum of autoregressions that are pinned to zero at the gap's ends, and across ser
 correlation that the measurements show. So draws need nothing but the published rows.
 """
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from numbers import Integral
 
@@ -36,6 +37,13 @@ def check_draws(count: int | None, seed: int) -> None:
         raise InputError(f"The number of draws must be from 1 to {MOST_DRAWS:,}, not {count!r}.")
     if not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+
+
+def numbered_draws(
+    plane: Callable[[int, int], Floats], seed: int, count: int = INTERVAL_DRAWS
+) -> Iterator[Floats]:
+    """A seed's first draws, from `Sampler.plane` or its like."""
+    return (plane(seed, draw) for draw in range(1, count + 1))
 
 
 class Sampler:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aqdr_tasks.core.panel import Indices, Mask, Panel
+from aqdr_tasks.core.runs import from_first_to_last
 
 
 class GapKind(NamedTuple):
@@ -79,7 +80,7 @@ def own_outages(panel: Panel, share: float, rng: np.random.Generator) -> Mask:
     """The panel's real gaps, moved in time on to at most about `share` of its measurements."""
     measured = measured_targets(panel)
     hours = len(measured)
-    in_life = np.maximum.accumulate(measured) & np.maximum.accumulate(measured[::-1])[::-1]
+    in_life = from_first_to_last(measured)
     shift = rng.integers(hours // 8, hours - hours // 8 + 1)
     if hours > panel.steps_in(14 * 24):
         shift -= shift % panel.steps_in(24)  # calibrations keep their hour of the day

@@ -16,7 +16,7 @@ from aqdr_tasks.config.settings import Settings, load_settings
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.hongkong.clock import DAY, moment_of, months_spanning
 from aqdr_tasks.hongkong.objectives import OBJECTIVES
-from aqdr_tasks.impute.draws import INTERVAL_DRAWS
+from aqdr_tasks.impute.draws import numbered_draws
 from aqdr_tasks.pipeline.publish.history import stored_panel
 from aqdr_tasks.pipeline.read import matching_rows, published_days, read_rows
 from aqdr_tasks.pipeline.status import check_status
@@ -106,7 +106,7 @@ def _overview(settings: Settings, first: date, last: date) -> Overview:
 def _yearly(settings: Settings, first: date, last: date, *limits: Limit) -> pd.DataFrame:
     cells, plane = published_days(open_store(settings), Selection("hourly", first, last))
     check_limits(cells.filled.panel, limits)
-    draws = (plane(0, draw) for draw in range(1, INTERVAL_DRAWS + 1))
+    draws = numbered_draws(plane, 0)
     return summarise(cells.filled, draws, limits, settings.capture_threshold)
 
 

@@ -11,6 +11,7 @@ from aqdr_tasks.core.codes import has_code_shape
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import plain
 from aqdr_tasks.core.panel import SECONDS_PER_HOUR, Indices, Series
+from aqdr_tasks.core.runs import from_first_to_last
 from aqdr_tasks.core.variables import find_variable
 from aqdr_tasks.files import headings
 from aqdr_tasks.files.hints import Hints
@@ -83,7 +84,7 @@ def to_readings(records: Records, document: Document, units: NDArray[np.int64] |
     is_invalid = records.lay_out_mask(records.is_invalid | is_code, places)
 
     is_listed = records.lay_out_mask(np.ones_like(is_code), places)
-    in_span = np.maximum.accumulate(is_listed) & np.maximum.accumulate(is_listed[::-1])[::-1]
+    in_span = from_first_to_last(is_listed)
     is_pollutant = series < len(POLLUTANT_SERIES)
     is_validated = is_pollutant & document.validated
     is_stated = records.lay_out_mask(~records.is_estimate | records.is_invalid, places)

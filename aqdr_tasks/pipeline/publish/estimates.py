@@ -23,12 +23,12 @@ from aqdr_tasks.impute.recovery import Fitted, fill_panel, fit_panel
 from aqdr_tasks.pipeline.publish.history import History
 from aqdr_tasks.pipeline.publish.spans import MEASUREMENTS_SETTLE_AFTER, Span, month_span
 from aqdr_tasks.products.cells import Cause, Cells
+from aqdr_tasks.statistics.daily_intervals import LEAD_HOURS
 from aqdr_tasks.store.cache import Cache, fingerprint
 
 log = logging.getLogger(__name__)
 
 LEAST_MODEL_DAYS = 56  # with data. A younger store's months learn from their own span
-CARRIED_HOURS = 7  # of the month before, that a month's first 8-hour means take in
 
 Cached = TypeVar("Cached")
 
@@ -67,7 +67,7 @@ class MonthFiller:
     def cells(self, month: np.datetime64) -> Cells:
         """From midnight on the day before the month, with that month's own last estimates."""
         cells = self._month(month, self.made_from(month))
-        last_hours = slice(24 - CARRIED_HOURS, 24)
+        last_hours = slice(24 - LEAD_HOURS, 24)
         if (cells.in_operation & np.isnan(cells.filled.measured))[last_hours].any():
             before = month - MONTH
             made_from = self._key(self.made_from(before))
@@ -154,7 +154,7 @@ class MonthFiller:
 
     def _end(self, month: np.datetime64) -> MonthEnd:
         found = self._month(month, self.made_from(month)).filled.estimates
-        return MonthEnd(found.band[:, -CARRIED_HOURS:], bool(found.notes))
+        return MonthEnd(found.band[:, -LEAD_HOURS:], bool(found.notes))
 
     def _model_for(self, span: Span) -> Fitted | None:
         days = self._history.catalog.days_with_data
