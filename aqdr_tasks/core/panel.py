@@ -1,6 +1,7 @@
 """The panel that recovery takes, and the estimates that it gives."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -35,6 +36,8 @@ class Panel:
     weights: Floats  # per series, in the ISVT paper's matrix: Cp for weather, otherwise 1
     positions: Floats  # series × (latitude, longitude); NaN where unknown
     step_seconds: int = SECONDS_PER_HOUR  # from a minute to a day
+    # For a station that is one of several instruments at a site, that site.
+    sites: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -90,6 +93,11 @@ class Panel:
     @cached_property
     def station_numbers(self) -> NDArray[np.intp]:
         return label_numbers([series.station for series in self.series])
+
+    @cached_property
+    def site_numbers(self) -> NDArray[np.intp]:
+        """Like `station_numbers`, but the same for twin instruments."""
+        return label_numbers([self.sites.get(station, station) for station, _ in self.series])
 
     @cached_property
     def variable_numbers(self) -> NDArray[np.intp]:

@@ -3,17 +3,15 @@
 The bounds and thresholds are our own. They are set for any network on Earth, and so are generous.
 """
 
-import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import lru_cache
 from math import inf
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.core.names import plain, split_unit
+from aqdr_tasks.core.vocabulary import read_label, read_unit
 
 # If more than this share of a series' different values is impossible, its name misleads: it may
 # be an anomaly or a difference.
@@ -30,7 +28,6 @@ class Role(Enum):
 @dataclass(frozen=True)
 class Unit:
     name: str
-    spellings: str  # a regular expression for its `plain` names
     factor: float = 1  # value × factor + offset is in the variable's first unit
     offset: float = 0
     is_usual: bool = True  # any other is never guessed
@@ -41,9 +38,8 @@ class Variable:
     """What a series measures. Every number is in the unit of the series."""
 
     name: str
-    spellings: str = ""
     role: Role = Role.UNKNOWN
-    units: tuple[Unit, ...] = ()
+    units: tuple[Unit, ...] = ()  # those that the series may be in
     usual: tuple[float, float] = (-inf, inf)  # where a series' median lies; reveals its unit
     bounds: tuple[float, float] = (-inf, inf)  # of the true value, and so of an estimate
     possible: tuple[float, float] = (-inf, inf)  # of a reading, which has noise
@@ -51,10 +47,10 @@ class Variable:
     low_level: float = 0  # near the detection limit, where equal readings are normal
     spike_margin: float = 0
     flatline_hours: int = 6
+    unit: str = ""  # as it was stated, even if it is none of `units`; never a guess
 
     def find_unit(self, text: str) -> Unit | None:
-        name = plain(text.replace("%", "percent"))
-        return next((unit for unit in self.units if re.fullmatch(unit.spellings, name)), None)
+        return next((unit for unit in self.units if unit.name == read_unit(text)), None)
 
     def likely_units(self, values: NDArray[np.float64]) -> list[Unit]:
         """The units in which these readings would be usual."""
@@ -85,7 +81,6 @@ class Variable:
 
 def _pollutant(
     name: str,
-    spellings: str,
     per_ppb: float | None,
     possible: tuple[float, float],
     spike_margin: float,
@@ -93,18 +88,19 @@ def _pollutant(
 ) -> Variable:
     """Numbers are in µg/m³. `per_ppb` is the µg/m³ in one ppb of a gas, at 20 °C."""
     units = [
-        Unit("µg/m³", r"[uμ]gm3.*|microgram.*"),
-        Unit("mg/m³", r"mgm3.*|milligram.*", 1000),
-        Unit("10 µg/m³", r"10[uμ]gm3", 10, is_usual=False),
+        Unit("µg/m³"),
+        Unit("mg/m³", 1000),
+        Unit("10 µg/m³", 10, is_usual=False),
+        Unit("ng/m³", 0.001, is_usual=False),
     ]
     if per_ppb:
         units += [
-            Unit("ppb", r"ppbv?|partsperbillion|nmolmol1?", per_ppb),
-            Unit("ppm", r"ppmv?|partspermillion|[uμ]molmol1?", 1000 * per_ppb),
+            Unit("ppb", per_ppb),
+            Unit("pphm", 10 * per_ppb, is_usual=False),
+            Unit("ppm", 1000 * per_ppb),
         ]
     return Variable(
         name,
-        spellings,
         Role.POLLUTANT,
         tuple(units),
         usual=(0.1, 1500),
@@ -118,94 +114,73 @@ def _pollutant(
 
 def _weather(
     name: str,
-    spellings: str,
     units: tuple[Unit, ...] = (),
     bounds: tuple[float, float] = (-inf, inf),
     usual: tuple[float, float] | None = None,
     noise: float = 0,
 ) -> Variable:
     possible = bounds[0] - noise, bounds[1] + noise
-    return Variable(name, spellings, Role.WEATHER, units, usual or bounds, bounds, possible)
+    return Variable(name, Role.WEATHER, units, usual or bounds, bounds, possible)
 
 
 _DEGREES = (
-    Unit("°C", r"(deg(rees?)?)?(c|celsius|centigrade)|oc"),
-    Unit("°F", r"(deg(rees?)?)?(f|fahrenheit)|of", 5 / 9, -160 / 9),
-    Unit("K", r"k|kelvin", 1, -273.15),
+    Unit("°C"),
+    Unit("°F", 5 / 9, -160 / 9),
+    Unit("K", 1, -273.15),
 )
 _PRESSURES = (
-    Unit("hPa", r"hpa|mb|mbar|millibars?"),
-    Unit("Pa", r"pa", 0.01),
-    Unit("kPa", r"kpa", 10),
-    Unit("mmHg", r"mmhg", 1.33322),
-    Unit("inHg", r"inhg", 33.8639),
+    Unit("hPa"),
+    Unit("Pa", 0.01),
+    Unit("kPa", 10),
+    Unit("mmHg", 1.33322),
+    Unit("inHg", 33.8639),
 )
 _SPEEDS = (
-    Unit("m/s", r"ms1?|mps|met(er|re)s(per)?second"),
-    Unit("km/h", r"kmh(r|our|1)?|kph", 1 / 3.6),
-    Unit("knots", r"kn|kts?|knots", 0.514444),
-    Unit("mph", r"mph", 0.44704),
+    Unit("m/s"),
+    Unit("km/h", 1 / 3.6),
+    Unit("knots", 0.514444),
+    Unit("mph", 0.44704),
 )
-_SHARES = (Unit("%", r"percent.*|pct|rh"), Unit("a fraction", r"fraction", 100))
+_SHARES = (Unit("%"), Unit("a fraction", 100))
 
-DIRECTION = Variable(
-    "wind_direction",
-    r"(.*wind|w)(dir.*|deg.*|bearing|angle|from.*)|wd(\d+m?|hr|avg|mean|vec.*|deg.*)?|dir(ection)?"
-    r"|.*[風风]向",
-    Role.DIRECTION,
-    possible=(-180, 360),
-)
+DIRECTION = Variable("wind_direction", Role.DIRECTION, possible=(-180, 360))
 VARIABLES = (
-    _pollutant("PM1", r"pm1", None, (-15, 10_000), 40),
-    _pollutant(
-        "PM2.5",
-        r"pm(sub)?25(sub)?(localconditions|particulatematter)?|fsp",
-        None,
-        (-15, 10_000),
-        40,
-    ),
-    _pollutant(
-        "PM10", r"pm(sub)?10(sub)?(particulatematter)?|rsp", None, (-15, 30_000), 60
-    ),  # dust storms pass 10,000
-    _pollutant("NO", r"no|nitricoxide", 1.25, (-10, 10_000), 150),
-    _pollutant("NO2", r"no2|nitrogendioxide", 1.91, (-10, 4_000), 80),
-    _pollutant("NOX", r"nox|nitrogenoxides(asnitrogendioxide)?", 1.91, (-10, 15_000), 250),
-    _pollutant("O3", r"o3|ozone", 2.00, (-10, 2_000), 80),
+    _pollutant("PM1", None, (-15, 10_000), 40),
+    _pollutant("PM2.5", None, (-15, 10_000), 40),
+    _pollutant("PM10", None, (-15, 30_000), 60),  # dust storms pass 10,000
+    _pollutant("NO", 1.25, (-10, 10_000), 150),
+    _pollutant("NO2", 1.91, (-10, 4_000), 80),
+    _pollutant("NOX", 1.91, (-10, 15_000), 250),
+    _pollutant("O3", 2.00, (-10, 2_000), 80),
     # SO2 and CO move in coarse steps, so they repeat for longer.
-    _pollutant("SO2", r"so2|sul(ph|f)urdioxide", 2.66, (-10, 30_000), 40, flatline_hours=12),
+    _pollutant("SO2", 2.66, (-10, 30_000), 40, flatline_hours=12),
     replace(
-        _pollutant("CO", r"co|carbonmonoxide", 1.16, (-250, 120_000), 1_000, flatline_hours=12),
+        _pollutant("CO", 1.16, (-250, 120_000), 1_000, flatline_hours=12),
         usual=(15, 15_000),
         low_level=200,
     ),
     DIRECTION,
-    _weather("temperature", r"(air|ambient)?temp(erature)?|t|ta|t2m", _DEGREES, (-95, 65)),
-    _weather("dew_point", r"dewp(oint)?", _DEGREES, (-100, 40)),
-    _weather("pressure", r"pres|(air|barometric)?pressure|m?slp|bp", _PRESSURES, (450, 1090)),
-    _weather("humidity", r"(rel(ative)?)?hum(id(ity)?)?|rh", _SHARES, (0, 100), (2, 105), noise=5),
-    _weather("wind_u", r"windu|u(10)?", _SPEEDS, (-110, 110)),
-    _weather("wind_v", r"windv|v(10)?", _SPEEDS, (-110, 110)),
-    _weather("wind_speed", r"windspeed|ws|wspm|wspd|(wind)?gust", _SPEEDS, (0, 110)),
-    _weather("rain", r"rain(fall)?(mm)?|precip(itation)?(mm)?|prcp", bounds=(0, inf)),
-    _weather("weather", r"wind.*|solar.*|.*radiation|cloud.*|visibility"),
+    _weather("temperature", _DEGREES, (-95, 65)),
+    _weather("dew_point", _DEGREES, (-100, 40)),
+    _weather("pressure", _PRESSURES, (450, 1090)),
+    _weather("humidity", _SHARES, (0, 100), (2, 105), noise=5),
+    _weather("wind_u", _SPEEDS, (-110, 110)),
+    _weather("wind_v", _SPEEDS, (-110, 110)),
+    _weather("wind_speed", _SPEEDS, (0, 110)),
+    _weather("rain", bounds=(0, inf)),
+    _weather("weather"),
 )
 UNKNOWN = Variable("")
+_BY_NAME = {variable.name: variable for variable in VARIABLES}
 
 
-@lru_cache(maxsize=1 << 12)
 def find_variable(label: str) -> tuple[Variable, str]:
     """The variable that a label names, or `UNKNOWN`, and the unit that it states, or "".
 
     The unit may be in brackets or follow the name: `NO2 (ppb)`, `temperature_c`.
     """
-    name, unit = split_unit(label)
-    for variable in VARIABLES:
-        if re.fullmatch(variable.spellings, name):
-            return variable, unit
-        for known in variable.units:
-            if re.fullmatch(f"(?:{variable.spellings})(?:{known.spellings})", name):
-                return variable, known.name
-    return UNKNOWN, unit
+    name, unit = read_label(label)
+    return _BY_NAME.get(name, UNKNOWN), unit
 
 
 def describe_series(label: str, values: NDArray[np.float64], unit: str = "") -> Variable:
@@ -217,10 +192,14 @@ def describe_series(label: str, values: NDArray[np.float64], unit: str = "") -> 
         unit: The unit, if it is stated apart from the label.
     """
     variable, labelled_unit = find_variable(label)
-    values = values[~np.isnan(values)]
+    unit = read_unit(unit or labelled_unit) or unit
+    return replace(_in_own_unit(variable, values[~np.isnan(values)], unit), unit=unit)
+
+
+def _in_own_unit(variable: Variable, values: NDArray[np.float64], unit: str) -> Variable:
     if variable is UNKNOWN:
         return DIRECTION if _wraps_round(values) else UNKNOWN
-    if stated := variable.find_unit(unit or labelled_unit):
+    if stated := variable.find_unit(unit):
         return variable.expressed_in([stated])
     units = variable.likely_units(values)
     if not units and variable.role is Role.POLLUTANT:

@@ -31,7 +31,10 @@ _POSSIBLE = {
 }
 LOCAL_VARIABLES = {
     variable.name: replace(
-        variable, possible=_POSSIBLE.get(variable.name, variable.possible), units=variable.units[:1]
+        variable,
+        possible=_POSSIBLE.get(variable.name, variable.possible),
+        units=variable.units[:1],
+        unit=variable.units[0].name,
     )
     for variable in VARIABLES
     if variable.name in POLLUTANTS + WEATHER_VARIABLES

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from aqdr_tasks.config.settings import Settings, load_settings
+from aqdr_tasks.core.days import Day
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.core.version import SIMULATED_MARK
@@ -18,7 +19,7 @@ from aqdr_tasks.hongkong.clock import DAY, hours_between
 from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.dataframes import long_frame, to_frame, wide_frame, with_weather
 from aqdr_tasks.products.schemas import SCHEMAS
-from aqdr_tasks.products.selection import Day, Names, Selection, select
+from aqdr_tasks.products.selection import Names, Selection, select
 from aqdr_tasks.products.station_list import stations_table
 from aqdr_tasks.store import Store, open_store
 

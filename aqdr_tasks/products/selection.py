@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date
 from typing import Any
 
 import numpy as np
 
+from aqdr_tasks.core.days import Day, DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.hongkong.clock import HKT
 from aqdr_tasks.hongkong.stations import EPD_STATIONS, POLLUTANTS, find_epd_station, find_pollutant
 from aqdr_tasks.products.schemas import SCHEMAS
 
-Day = date | str | np.datetime64 | None
 Names = str | Iterable[str] | None
 
 
@@ -58,29 +58,14 @@ def select(
         raise InputError(f"There is no table {table!r}. Choose from {', '.join(SCHEMAS)}.")
     if pollutants is not None and "pollutant" not in SCHEMAS[table].names:
         raise InputError(f"The {table} table has no pollutants to choose from. Leave them out.")
-    first, last = _day(start, date.min), _day(end, date.max)
-    if first > last:
-        raise InputError(f"The start, {first}, is after the end, {last}. Swap them.")
+    days = DayRange.of(start, end, HKT)
     return Selection(
         table,
-        first,
-        last,
+        days.first,
+        days.last,
         _names(stations, "station", _station_name, [station.name for station in EPD_STATIONS]),
         _names(pollutants, "pollutant", find_pollutant, POLLUTANTS),
     )
-
-
-def _day(given: Day, default: date) -> date:
-    if given is None:
-        return default
-    try:
-        moment = datetime.fromisoformat(str(given))
-    except ValueError:
-        raise InputError(f"{given!r} is not a date like 2026-09-17.") from None
-    moment = moment.astimezone(HKT) if moment.tzinfo else moment
-    if moment.time() != time.min:
-        raise InputError(f"{given} is a time. Give a whole Hong Kong day, like {moment.date()}.")
-    return moment.date()
 
 
 def _station_name(name: str) -> str | None:

@@ -54,7 +54,7 @@ def describe_columns(panel: Panel) -> list[dict[str, str]]:
         {
             "station": series.station or "Station",
             "variable": series.variable or "Value",
-            "unit": variable.units[0].name if len(variable.units) == 1 else "",
+            "unit": variable.unit,
         }
         for series, variable in zip(panel.series, panel.variables, strict=True)
     ]

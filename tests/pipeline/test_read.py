@@ -89,7 +89,7 @@ def test_measured_only_holds_no_estimate_in_any_table_or_shape(data):
         ({"pollutants": "NOX"}, "no pollutant 'NOX'"),
         ({"table": "aqhi", "pollutants": "O3"}, "aqhi table has no pollutants"),
         ({"start": "01/09/2026"}, "not a date like"),
-        ({"end": "2026-09-01T12:00"}, "whole Hong Kong day"),
+        ({"end": "2026-09-01T12:00"}, "whole day"),
         ({"start": "2026-09-02", "end": "2026-09-01"}, "is after the end"),
         ({"start": "2026-09-20"}, "no hourly rows from 2026-09-20.*2026-08 to 2026-09"),
         ({"end": "2020-01-01"}, "no hourly rows up to 2020-01-01"),
