@@ -189,3 +189,20 @@ def test_the_dead_analyser_at_dongsi(real_data):
     result = fill(table[day.between("2013-12-20", "2014-02-10") & (table["variable"] == "NO2")])
     gap = result.query("station == 'Dongsi' and status == 'imputed'").set_index("time")
     assert gap["value"]["2014-01-19 04:00":"2014-01-19 17:00"].between(60, 140).all()
+
+
+def test_a_sensor_below_zero_keeps_every_reading():
+    given = air(-9, 0.8).round(1)
+    result = fill(with_cells(given, [50], -99).to_frame("NO2 (ppb)"), "linear")
+    assert np.flatnonzero(result["NO2 (ppb)_status"] != "measured").tolist() == [50]
+
+
+def test_a_negative_number_that_only_recurs_is_no_drift():
+    result = fill(with_cells(air(), slice(5, None, 4), -45).to_frame("NO2 (ug/m3)"), "linear")
+    assert result["NO2 (ug/m3)"].min() > 20
+
+
+def test_a_storm_may_pass_the_ceiling_but_a_lone_reading_may_not():
+    storm = [900, 9000, 41_000, 52_000, 12_000, 800]
+    result = fill(with_cells(air(), [*range(10, 16), 80], [*storm, 52_000]).to_frame("PM10"))
+    assert np.flatnonzero(result["PM10_status"] != "measured").tolist() == [80]

@@ -1,7 +1,7 @@
 """`summary` and `exposure`, of a person's table or of the store."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from aqdr_tasks.api.filling import fill_network, fill_options
 from aqdr_tasks.config.settings import StatisticsSettings, load, load_settings
+from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Floats, Mask
@@ -57,7 +58,7 @@ def summary(
         standard: `hk` or `who`. Without `limits`, it is `hk` for the store and `who` for a table.
         limits: Your own, in the series' unit: `NO2:1h:200`, or with 18 allowed, `NO2:1h:200:18`.
         seed: Chooses the draws.
-        source_options: For the store, `data_dir`, `start` and `end`. For a table, `method`,
+        source_options: `start` and `end`. For the store, `data_dir`. For a table, `method`,
             `stations`, `use_weather` and the options that describe it, as for `fill`.
     """
     check_draws(None, seed)
@@ -125,11 +126,16 @@ def load_subject(
         if fill_arguments:
             raise InputError(f"{next(iter(fill_arguments))} is for a table, and none was given.")
         return _stored(data_dir, start, end)
-    if data_dir or start or end:
-        raise InputError(
-            "The data directory, start and end are for the store. Drop them, or the table."
-        )
-    return _filled_here(frame, **fill_arguments)
+    if data_dir:
+        raise InputError("A data directory is for the store. Drop it, or the table.")
+    days = DayRange.of(start, end)
+    subject = _filled_here(frame, **fill_arguments)
+    rows = days.rows(subject.filled.panel.times)
+    return replace(
+        subject,
+        filled=subject.filled.part(rows, len(subject.filled.panel.series)),
+        plane=lambda seed, draw: subject.plane(seed, draw)[rows],
+    )
 
 
 def _filled_here(

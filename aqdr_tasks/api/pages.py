@@ -10,6 +10,7 @@ import numpy as np
 
 from aqdr_tasks.api.analysis import capture_threshold
 from aqdr_tasks.api.filling import fill_network, fill_options, scored_panel
+from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.names import plain
@@ -61,6 +62,7 @@ def plot(frame: Source, *names: str, **table_options: Any) -> Plot:
 def table_page(
     frame: Source,
     limits: list[Limit],
+    days: DayRange,
     method: str | None = None,
     stations: Source = None,
     use_weather: bool | None = None,
@@ -68,19 +70,20 @@ def table_page(
 ) -> Page:
     options = fill_options(method, use_weather)
     network = read_network(frame, Hints(**table_options), stations)
-    check_size(network.panel.values.size)
+    check_size(days.holds(network.panel.times).sum() * len(network.panel.series))
     check_limits(network.panel, limits)
-    if not network.panel.has_data.any():
-        raise InputError(f"{network.records.table.name} has no measurement to show.")
-    filled = _filled(network, options, is_asked_for=method is not None)
+    whole = _filled(network, options, is_asked_for=method is not None)
+    filled = whole.part(days.rows(whole.panel.times), len(whole.panel.series))
+    if not filled.panel.has_data.any():
+        raise InputError("There is no measurement to show: every number is missing or set aside.")
     made_by = np.bincount(filled.estimates.method.ravel() + 1, minlength=2)[1:].argmax()
     named = (
         (*filled.estimates.method_names, "")[made_by] if has_earlier_fill(network.records) else ""
     )
 
     def accuracy() -> Accuracy:
-        panel = replace(scored_panel(network, options), start=filled.panel.start)
-        first, last = np.array(tested_days(*panel.times[[0, -1]]), "M8[D]")
+        panel = replace(scored_panel(network, options), start=whole.panel.start)
+        first, last = np.array(tested_days(*filled.panel.times[[0, -1]]), "M8[D]")
         rows = np.searchsorted(panel.times, [first, last + np.timedelta64(1, "D")])
         return measure_accuracy(
             panel.rows(*rows), named if named in METHOD_NAMES else options.method

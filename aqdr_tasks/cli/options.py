@@ -67,7 +67,7 @@ At = Annotated[
     ),
 ]
 FirstDay = Annotated[
-    date | None, Option("--start", parser=read_day, metavar="DATE", help="First Hong Kong day.")
+    date | None, Option("--start", parser=read_day, metavar="DATE", help="First day.")
 ]
 LastDay = Annotated[
     date | None, Option("--end", parser=read_day, metavar="DATE", help="Last day, included.")

@@ -41,6 +41,7 @@ def report(
     from aqdr_tasks.api.analysis import choose_limits
     from aqdr_tasks.api.pages import table_page
     from aqdr_tasks.config.settings import load_settings
+    from aqdr_tasks.core.days import DayRange
     from aqdr_tasks.files.writing import refuse_overwriting
     from aqdr_tasks.pipeline.report import store_page
     from aqdr_tasks.report.page import check_page_path, write_page
@@ -49,9 +50,10 @@ def report(
     refuse_overwriting(output, *(tables or ()), stations)
     chosen = choose_limits(standard, limits or (), "who" if tables else "hk")
     if tables:
-        if start or end or at or data_dir:
-            raise InputError("--start, --end, --at and --data-dir are for the store, not a table.")
-        page = table_page(tables, chosen, method, stations, use_weather, **table_options)
+        if at or data_dir:
+            raise InputError("--at and --data-dir are for the store, not a table.")
+        days = DayRange.of(start, end)
+        page = table_page(tables, chosen, days, method, stations, use_weather, **table_options)
     elif table_options or stations or method or use_weather is not None:
         raise InputError("Options that describe or fill a table need one: aqdr report FILE.")
     else:

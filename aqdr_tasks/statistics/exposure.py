@@ -10,7 +10,7 @@ import pandas as pd
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.geography import distances_km
-from aqdr_tasks.core.panel import Floats, Mask
+from aqdr_tasks.core.panel import Floats, Indices, Mask, Panel
 from aqdr_tasks.core.variables import Variable
 from aqdr_tasks.statistics import means
 
@@ -67,26 +67,50 @@ def daily_exposure(
     if places:
         is_used &= ~np.isnan(panel.positions).any(axis=1)
         _check_reach(places, panel.positions[is_used])
-    pollutants = np.array([series.variable for series in panel.series])
+    pollutants = np.array(_pollutants(panel))
     days, tables = means.periods(panel.times, "D")[0], []
     for pollutant in dict.fromkeys(pollutants[is_used].tolist()):
-        own = is_used & (pollutants == pollutant)
-        _check_units(pollutant, [panel.variables[column] for column in np.flatnonzero(own)])
+        own = np.flatnonzero(is_used & (pollutants == pollutant))
+        _check_units(pollutant, [panel.variables[column] for column in own])
+        _, firsts, sites = np.unique(panel.site_numbers[own], True, True)
+        by_site, positions = _site_means(daily[:, own], sites), panel.positions[own[firsts]]
         rng = np.random.default_rng([seed, *pollutant.encode()])
-        stations = _complete(daily[:, own], drawn[:, :, own], rng)
+        stations = _complete(by_site, _site_means(drawn[:, :, own], sites), rng)
         if places is None:
             found = Exposure(*(one.mean(axis=-1, keepdims=True) for one in vars(stations).values()))
-        elif own.sum() < LEAST_STATIONS:
+        elif len(firsts) < LEAST_STATIONS:
             log.warning("Left out %s: interpolating needs %d stations.", pollutant, LEAST_STATIONS)
             continue
         else:
-            found = _interpolate(stations, daily[:, own], panel.positions[own], places, rng)
+            found = _interpolate(stations, by_site, positions, places, rng)
         names = places.names if places else [TERRITORY]
         tables.append(_tabulate(found, names, pollutant, days, copies))
     if not tables:
         raise InputError("No pollutant has enough stations with daily means. Give a longer record.")
     table = pd.concat(tables, ignore_index=True)
     return table.sort_values("draw", kind="stable", ignore_index=True) if copies else table
+
+
+def _pollutants(panel: Panel) -> list[str]:
+    """What each series measures.
+
+    A heading that names no known variable may be a station's or a variable's. It is taken for a
+    station only where all the headings are such, and state one unit or none.
+    """
+    targets = panel.columns(panel.is_target)
+    is_one_variable = not any(series.variable for series in targets.series) and (
+        len({variable.unit for variable in targets.variables}) == 1
+    )
+    return [
+        series.variable or ("" if is_one_variable else series.station) for series in panel.series
+    ]
+
+
+def _site_means(values: Floats, sites: Indices) -> Floats:
+    """Over the instruments of each site, along the last axis."""
+    belongs = (sites[:, None] == np.arange(sites.max() + 1)).astype(values.dtype)
+    with np.errstate(invalid="ignore"):  # 0/0 where none has a value
+        return (np.nan_to_num(values) @ belongs) / (~np.isnan(values) @ belongs)
 
 
 def _complete(daily: Floats, drawn: Floats, rng: np.random.Generator) -> Exposure:
@@ -193,7 +217,8 @@ def _check_reach(places: Places, positions: Floats) -> None:
 
 def _check_units(pollutant: str, variables: list[Variable]) -> None:
     possible = [{unit.name for unit in variable.units} for variable in variables if variable.units]
-    if possible and not set.intersection(*possible):
+    stated = {variable.unit for variable in variables} - {""}
+    if len(stated) > 1 or (possible and not set.intersection(*possible)):
         raise InputError(f"The stations give {pollutant} in different units. Convert them to one.")
 
 

@@ -13,6 +13,7 @@ from aqdr_tasks.core.names import plain
 from aqdr_tasks.core.panel import Floats, Panel, Series
 from aqdr_tasks.core.variables import Role, Variable
 from aqdr_tasks.statistics import means
+from aqdr_tasks.statistics.conversion import known_unit, micrograms_in
 from aqdr_tasks.statistics.standards import COUNTS, STATISTICS, Limit
 
 COLUMNS = [
@@ -167,7 +168,6 @@ def _list_rows(
         names = _names(series, variable)
         if variable.role in (Role.WEATHER, Role.DIRECTION) and not names & named:
             continue
-        units = [unit.name for unit in variable.units]
         for index in np.flatnonzero(covered[:, column]):
             year = 1970 + int(calendar.years[index].astype(int))
             own: list[Limit | None] = [
@@ -183,15 +183,15 @@ def _list_rows(
                     "year": year,
                     "capture": capture[index, column],
                     "covered": covered[index, column],
-                    "unit": units[0] if len(units) == 1 else None,
+                    "unit": known_unit(variable) or None,
                     "column": column,
                     "year_index": index,
                 }
-                rows.append(row | _describe_limit(limit, units, panel.step_hours))
+                rows.append(row | _describe_limit(limit, variable, panel.step_hours))
     return rows
 
 
-def _describe_limit(limit: Limit | None, units: list[str], step_hours: float) -> dict[str, Any]:
+def _describe_limit(limit: Limit | None, variable: Variable, step_hours: float) -> dict[str, Any]:
     """`obstacle` says why the statistic cannot be computed, and `remark` what it rests on."""
     row = {"statistic": "annual_mean", "standard": None, "limit": np.nan, "allowed": np.nan}
     row |= {"obstacle": "", "remark": ""}
@@ -199,17 +199,13 @@ def _describe_limit(limit: Limit | None, units: list[str], step_hours: float) ->
         return row
     row |= {"statistic": limit.statistic, "standard": limit.standard, "limit": limit.level}
     row["allowed"] = np.nan if limit.allowed is None else limit.allowed
-    if limit.unit and limit.unit not in units:
-        theirs = " or ".join(units) or "another unit"
-        mismatch = (
-            f"not compared: the limit of {limit.level:g} is in {limit.unit}, the series in {theirs}"
-        )
-        row |= {
-            "limit": np.nan,
-            "remark" if limit.statistic not in COUNTS else "obstacle": mismatch,
-        }
-    elif limit.unit and len(units) > 1:
-        row["remark"] = f"no unit is stated, and {limit.unit} is assumed"
+    unit = known_unit(variable)
+    if limit.unit and (size := micrograms_in(unit, variable.name)):
+        row["limit"] = limit.level / size
+    elif limit.unit:
+        cause = f"{unit} cannot be converted" if unit else "no unit is stated (see --unit)"
+        place = "obstacle" if limit.statistic in COUNTS else "remark"
+        row |= {"limit": np.nan, place: f"not compared: {cause}"}
     if step_hours > 1 and limit.statistic not in ("annual_mean", "days_over"):
         row["obstacle"] = "needs hourly data"
     return row

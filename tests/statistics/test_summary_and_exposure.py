@@ -60,11 +60,53 @@ def test_a_whole_year_gets_a_verdict_from_the_objectives_then_in_force():
     assert year.lower < year.filled < year.upper
 
 
-def test_another_unit_is_not_held_to_a_limit():
-    frame = network(20).rename(columns=lambda name: name.replace("µg/m³", "ppb"))
-    found = aqdr_tasks.summary(frame, "who").query("statistic == 'days_over'")
-    assert found.measured.isna().all()
-    assert found.note.str.contains("in µg/m³, the series in ppb").all()
+@pytest.mark.parametrize(
+    ("unit", "micrograms"), [("ppb", 1.9125), ("pphm", 19.125), ("ppm", 1912.5), ("mg/m³", 1000)]
+)
+def test_a_limit_is_converted_to_the_stated_unit(unit, micrograms):
+    frame = network(20).iloc[:, :1] + 0.003
+    other = (frame / micrograms).set_axis([f"A NO2 ({unit})"], axis=1)
+    expected, found = (
+        aqdr_tasks.summary(one, "who").query("statistic == 'days_over'").iloc[0]
+        for one in (frame, other)
+    )
+    assert found.measured == expected.measured > 0
+    assert (found.limit, found.unit) == (pytest.approx(25 / micrograms, rel=1e-4), unit)
+
+
+@pytest.mark.parametrize(
+    ("heading", "unit", "cause"), [("NO2", None, "no unit is stated"), ("PM10 (ppb)", "ppb", "ppb")]
+)
+def test_a_series_of_unknown_unit_is_averaged_but_not_judged(heading, unit, cause):
+    found = aqdr_tasks.summary(network(20).iloc[:, :1].set_axis([heading], axis=1), "who")
+    assert found.limit.isna().all() and found.chance_exceeded.isna().all()
+    assert found.note.str.contains(f"not compared: {cause}").all()
+    assert found.filled.notna().tolist() == (found.statistic == "annual_mean").tolist()
+    assert set(found.unit.fillna("")) == {unit or ""}
+
+
+def test_a_range_of_a_table_is_cut_after_filling():
+    frame = with_gaps(network(40))
+    whole = aqdr_tasks.exposure(frame, method="linear")
+    part = aqdr_tasks.exposure(frame, method="linear", start="2025-12-10", end="2025-12-20")
+    expected = whole[whole.date.astype(str).between("2025-12-10", "2025-12-20")]
+    np.testing.assert_allclose(part.value, expected.value)
+    assert set(aqdr_tasks.summary(frame, method="linear", start="2026-01-01").year) == {2026}
+
+
+def test_twin_instruments_count_once():
+    frame = network(5).filter(like="NO2").iloc[:, :3]
+    tidy = frame.set_axis(["A #1", "A #2", "B"], axis=1).melt(
+        None, None, "station", "NO2", None, False
+    )
+    expected = (frame @ [0.25, 0.25, 0.5]).resample("D").mean()
+    np.testing.assert_allclose(aqdr_tasks.exposure(tidy).value, expected)
+
+
+def test_different_variables_are_never_averaged():
+    frame = network(5).iloc[:, :3].set_axis(["NO2", "benzene", "CO2"], axis=1)
+    found = aqdr_tasks.exposure(frame).groupby("pollutant").value.mean()
+    assert found.to_dict() == pytest.approx(frame.mean().to_dict())
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from aqdr_tasks.core.panel import Floats, Mask, Panel
 from aqdr_tasks.impute.screening import incidents
 from aqdr_tasks.impute.screening.dead import find_dead_runs
 from aqdr_tasks.impute.screening.logger_codes import find_codes
+from aqdr_tasks.impute.screening.ranges import find_impossible
 from aqdr_tasks.impute.screening.spikes import find_lone_spikes
 from aqdr_tasks.impute.screening.stuck import find_flatlines
 
@@ -60,8 +61,7 @@ def screen(panel: Panel, is_invalid: Mask | None = None) -> Screened:
         flags[cells] |= flag.value
         values[cells] = np.nan
 
-    floor, ceiling = np.reshape([variable.possible for variable in panel.variables], (-1, 2)).T
-    is_impossible = (values < floor) | (values > ceiling)
+    is_impossible = find_impossible(panel)
     is_invalid = np.zeros_like(is_impossible) if is_invalid is None else is_invalid
     set_aside(Flag.LOGGER_CODE, find_codes(panel, is_impossible | is_invalid))
     set_aside(Flag.OUT_OF_RANGE, is_impossible & ~np.isnan(values))
