@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from aqdr_tasks import fill
+from aqdr_tasks import Imputer, fill
 from aqdr_tasks.core.errors import InputError
 
 TIMES = pd.date_range("2024-01-13", periods=96, freq="h", name="time")
@@ -206,3 +206,15 @@ def test_a_storm_may_pass_the_ceiling_but_a_lone_reading_may_not():
     storm = [900, 9000, 41_000, 52_000, 12_000, 800]
     result = fill(with_cells(air(), [*range(10, 16), 80], [*storm, 52_000]).to_frame("PM10"))
     assert np.flatnonzero(result["PM10_status"] != "measured").tolist() == [80]
+
+
+def test_a_series_that_sits_below_zero_gets_estimates_there():
+    truth = air(10, 0.5) - 14
+    result = fill(with_cells(truth, range(40, 46), np.nan).to_frame("NO2 (ppb)"))
+    np.testing.assert_allclose(result["NO2 (ppb)"][40:46], truth[40:46], atol=1.5)
+
+
+def test_a_model_refuses_a_series_in_another_unit(tmp_path):
+    Imputer("linear").fit(air().to_frame("NO2 (ug/m3)")).save(tmp_path / "model")
+    with pytest.raises(InputError, match="NO2 is in ppb, but the model was fitted on it in µg/m³"):
+        Imputer.load(tmp_path / "model").fill(air(20).to_frame("NO2 (ppb)"))

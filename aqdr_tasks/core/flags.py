@@ -18,12 +18,17 @@ class Flag(IntFlag):
     DEAD = auto()
     LOGGER_CODE = auto()
     INVALID = auto()
+    SUSPECT = auto()
 
 
 # These make a reading a gap.
 REJECTED = Flag.OUT_OF_RANGE | Flag.NETWORK_ZERO | Flag.LOGGER_CODE | Flag.INVALID
-# These leave it a measurement, but keep it from informing an estimate.
-DOUBTFUL = Flag.NETWORK_FROZEN | Flag.FLATLINE | Flag.SPIKE | Flag.DEAD
+# These leave it a measurement, but one of a broken monitor. Statistics redraw it like a gap.
+BROKEN = Flag.NETWORK_FROZEN | Flag.FLATLINE | Flag.DEAD
+# These may be faults or may be real. The interval of a statistic covers both cases.
+UNSURE = Flag.SPIKE | Flag.SUSPECT
+# These keep a measurement from informing an estimate.
+DOUBTFUL = BROKEN | Flag.SPIKE
 FLAG_NAMES = tuple(name.lower() for name in Flag.__members__)
 
 

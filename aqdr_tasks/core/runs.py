@@ -52,3 +52,18 @@ def run_totals(terms: np.ndarray, starts_run: Mask, back: int, ahead: int) -> Fl
     last = rows + np.minimum(since_last(ends_run[::-1])[::-1], ahead)
     totals = np.cumsum(np.pad(terms, [(1, 0), (0, 0)]), axis=0, dtype=float)
     return np.take_along_axis(totals, last + 1, 0) - np.take_along_axis(totals, first, 0)
+
+
+def trailing_sum(terms: np.ndarray, length: int, lag: int = 1) -> Floats:
+    """At each cell, the sum of `length` terms that end `lag` steps before it."""
+    totals = np.cumsum(np.pad(terms, [(length + lag, 0), (0, 0)]), axis=0, dtype=float)
+    return totals[length:-lag] - totals[: len(terms)]
+
+
+def before_run(values: Floats, limit: int) -> Floats:
+    """At each of a series' numbers, the last different one, if it is at most `limit` steps back."""
+    rows, before = np.flatnonzero(~np.isnan(values)), np.full(len(values), np.nan)
+    last = np.arange(len(rows)) - since_last(np.diff(values[rows], prepend=np.nan) != 0) - 1
+    is_near = (last >= 0) & (rows - rows[last] <= limit)
+    before[rows[is_near]] = values[rows[last[is_near]]]
+    return before

@@ -1,5 +1,5 @@
 """What made a stored file."""
 
-CODE_VERSION = "0.2.0"
+CODE_VERSION = "0.3.0"
 FORMAT_VERSION = 1
 SIMULATED_MARK = b"aqdr simulated data"  # in every file that holds any

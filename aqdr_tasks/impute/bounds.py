@@ -4,12 +4,17 @@ import numpy as np
 
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Floats, Mask, Panel
+from aqdr_tasks.core.variables import Role
+
+SIGNED_SHARE = 0.25  # of a pollutant's readings. If more are negative, that is not just noise
 
 
 def goes_below_zero(panel: Panel) -> Mask:
-    """Per series. A pollutant never does: its negative readings are a monitor's noise."""
+    """Per series. A pollutant does only if its zero has drifted, or it was standardised."""
     may = np.array([variable.bounds[0] < 0 for variable in panel.variables], bool)
-    return may & (panel.values < 0).any(axis=0)
+    negative, known = (panel.values < 0).sum(axis=0), (~np.isnan(panel.values)).sum(axis=0)
+    is_shifted = panel.has_role(Role.POLLUTANT) & (negative > SIGNED_SHARE * known)
+    return (may & (negative > 0)) | is_shifted
 
 
 def constrain(panel: Panel, band: Floats, is_signed: Mask) -> Floats:
@@ -18,10 +23,15 @@ def constrain(panel: Panel, band: Floats, is_signed: Mask) -> Floats:
     The order of the particles moves no interval: monitors do report PM2.5 above PM10.
     """
     band = band.clip(*_bounds(panel, is_signed))
-    for fine, coarse in panel.particle_pairs:
+    for fine, coarse in ordered_pairs(panel, is_signed):
         order_particles(band[1, :, fine], band[1, :, coarse], *panel.values[:, [fine, coarse]].T)
     band[0], band[2] = np.minimum(band[0], band[1]), np.maximum(band[2], band[1])
     return band
+
+
+def ordered_pairs(panel: Panel, is_signed: Mask) -> list[tuple[int, int]]:
+    """The columns of PM2.5 and PM10 that can be compared, as neither has a shifted zero."""
+    return [pair for pair in panel.particle_pairs if not is_signed[list(pair)].any()]
 
 
 def estimate_bounds(filled: Filled) -> tuple[Floats, Floats]:
@@ -45,4 +55,5 @@ def order_particles(
 def _bounds(panel: Panel, is_signed: Mask) -> tuple[Floats, Floats]:
     """A temperature can fall below zero for the first time. An unknown variable is taken not to."""
     lowest, highest = np.reshape([variable.bounds for variable in panel.variables], (-1, 2)).T
+    lowest = np.where(is_signed & panel.has_role(Role.POLLUTANT), -np.inf, lowest)
     return np.where(is_signed | np.isfinite(lowest), lowest, 0), highest

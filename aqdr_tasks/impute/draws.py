@@ -18,7 +18,7 @@ from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.flags import DOUBTFUL
 from aqdr_tasks.core.panel import Floats, Indices
 from aqdr_tasks.core.runs import NEVER, since_last
-from aqdr_tasks.impute.bounds import estimate_bounds, order_particles
+from aqdr_tasks.impute.bounds import estimate_bounds, order_particles, ordered_pairs
 from aqdr_tasks.impute.error_structure import MEMORY_HOURS, error_correlations, memory_shares
 from aqdr_tasks.solvers.threads import one_thread
 
@@ -162,7 +162,8 @@ class Sampler:
     def _particles(self) -> tuple[Indices, list[Floats]]:
         """The columns of each station's PM2.5, those of its PM10, and their trusted values."""
         trusted = np.where(self.filled.flags & DOUBTFUL.value, np.nan, self.filled.measured)
-        pairs = np.array(self.filled.panel.particle_pairs, np.intp).reshape(-1, 2).T
+        ordered = ordered_pairs(self.filled.panel, estimate_bounds(self.filled)[0] < 0)
+        pairs = np.array(ordered, np.intp).reshape(-1, 2).T
         return pairs, [trusted[self._own, one] for one in pairs]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Estimates, Filled, Unfilled
 from aqdr_tasks.core.panel import Mask, Panel, Series
 from aqdr_tasks.core.runs import NEVER
@@ -46,6 +47,16 @@ class Fitted:
     spans: NDArray[np.datetime64]  # (first, last) × series: the times of their measurements
     targets: Model | None
     weather: Model | None
+    units: tuple[str, ...] = ()  # per series, as stated. Format 1 kept none
+
+    def check_units(self, panel: Panel) -> None:
+        """What was learned is in the history's units, and would bend a series in another."""
+        for column, unit in zip(panel.columns_of(self.series), self.units, strict=False):
+            if column >= 0 and unit and (own := panel.variables[column].unit) not in ("", unit):
+                raise InputError(
+                    f"{' '.join(panel.series[column]).strip()} is in {own}, but the model was "
+                    f"fitted on it in {unit}. Convert it, or fit another."
+                )
 
     def steps_from_history(self, panel: Panel) -> NDArray[np.integer]:
         """For each cell of a later panel, the steps to its series' first or last measurement."""
@@ -65,8 +76,12 @@ def fit_panel(history: Panel, options: Options, is_invalid: Mask | None = None) 
     trusted = trusted.columns(trusted.has_data)
     is_known = ~np.isnan(trusted.values)
     rows = [is_known.argmax(axis=0), len(is_known) - 1 - is_known[::-1].argmax(axis=0)]
-    models = (fit(cast.columns(shown), options.method) for cast, shown in _passes(trusted, options))
-    return Fitted(history.step_seconds, trusted.series, trusted.times[np.array(rows)], *models)
+    targets, weather = (
+        fit(cast.columns(shown), options.method) for cast, shown in _passes(trusted, options)
+    )
+    units = tuple(variable.unit for variable in trusted.variables)
+    spans = trusted.times[np.array(rows)]
+    return Fitted(history.step_seconds, trusted.series, spans, targets, weather, units)
 
 
 def fill_panel(
@@ -87,6 +102,8 @@ def fill_panel(
         in_operation: The cells in which a monitor exists; by default, all. No other is a gap.
         wanted: The cells to estimate, if they are gaps within the limits; by default, all.
     """
+    if fitted:
+        fitted.check_units(panel)
     screened = screen(panel, is_invalid)
     measured, trusted = screened.measured, replace(panel, values=screened.trusted)
     history = fitted.steps_from_history(panel) if fitted else NEVER

@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -12,7 +12,8 @@ import numpy as np
 
 from aqdr_tasks.core.panel import Series
 
-FORMAT = 1  # raise it, and migrate, when a saved class changes its fields or their meaning
+# Raise it when a saved class changes. A field that an older format lacks takes its default.
+FORMAT = 2
 MAX_BYTES = 2_000_000_000  # unzipped; a model of 3,000 series takes about a fifth of it
 
 Kind = TypeVar("Kind")
@@ -62,16 +63,25 @@ def _flatten(value: Any, kind: Any, name: str) -> Iterator[tuple[str, np.ndarray
 
 def _rebuild(kind: Any, name: str, arrays: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
+        is_older = arrays["format"] < FORMAT
         return kind(
-            *(_rebuild(_hints(kind)[f.name], f"{name}.{f.name}", arrays) for f in fields(kind))
+            **{
+                field.name: _rebuild(_hints(kind)[field.name], f"{name}.{field.name}", arrays)
+                for field in fields(kind)
+                if not is_older or field.default is MISSING or _holds(arrays, name, field.name)
+            }
         )
     stored = arrays[name]
     if item_kind := _item_kind(kind):
         items = tuple(_rebuild(item_kind, f"{name}.{index}", arrays) for index in range(stored))
         return items if get_origin(kind) is tuple else next(iter(items), None)
     if get_origin(kind) is tuple:
-        return tuple(Series(*names) for names in stored.tolist())
+        return tuple(Series(*one) if stored.ndim > 1 else one for one in stored.tolist())
     return kind(stored.item()) if kind in (bool, int, float, str) else stored
+
+
+def _holds(arrays: Any, name: str, field: str) -> bool:
+    return any(f"{key}.".startswith(f"{name}.{field}.") for key in arrays)
 
 
 def _item_kind(kind: Any) -> Any:

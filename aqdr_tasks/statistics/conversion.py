@@ -22,7 +22,7 @@ def micrograms_in(unit: str, pollutant: str, kelvin: float = ROOM_KELVIN) -> flo
     """The µg/m³ in one of this unit, or None if it is no unit of the pollutant."""
     found = find_variable(pollutant)[0].find_unit(unit)
     if found is None or found.name not in _PPB_IN:
-        return found and found.factor
+        return found.factor if found else None
     litres_per_mole = GAS_CONSTANT * kelvin / PRESSURE_KPA
     return _PPB_IN[found.name] * _MOLAR_MASSES[pollutant] / litres_per_mole
 

@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
-from aqdr_tasks.core.flags import Flag
-from aqdr_tasks.core.panel import Panel
+from aqdr_tasks.core.flags import REJECTED, Flag
+from aqdr_tasks.core.panel import Panel, Series
 from aqdr_tasks.hongkong.stations import LOCAL_VARIABLES, POLLUTANT_SERIES, POLLUTANTS
 from aqdr_tasks.impute.screening import LOOK_AHEAD_HOURS, LOOK_BACK_HOURS, screen
 
@@ -117,3 +119,73 @@ def test_flags_do_not_depend_on_the_span_checked():
     part = checked(air[1000 - LOOK_BACK_HOURS : 1100 + LOOK_AHEAD_HOURS])[1]
     assert {Flag.DEAD, Flag.FLATLINE, Flag.LOGGER_CODE} <= set(np.unique(whole))
     np.testing.assert_array_equal(whole, part[LOOK_BACK_HOURS:-LOOK_AHEAD_HOURS])
+
+
+def flags_of(values, variable="NO2"):
+    """Hours × stations."""
+    series = tuple(Series(str(station), variable) for station in range(values.shape[1]))
+    return screen(Panel.of(np.datetime64("2024-03-01T00"), series, values)).flags
+
+
+def wandering(hours, stations, level, seed=0):
+    noise = np.random.default_rng(seed).normal(size=(hours, stations + 1))
+    wander = lfilter([0.15], [1, -0.95], noise, axis=0)
+    return level * np.exp(wander[:, :1] + 0.3 * wander[:, 1:])
+
+
+def test_a_run_is_judged_by_its_own_series_resolution():
+    fine = wandering(700, 1, 0.9).round(3)
+    coarse = (2 * fine).round() / 2
+    fine[600:614] = coarse[600:614] = coarse[599]
+    assert np.flatnonzero(flags_of(fine, "CO (ppm)")).tolist() == [*range(600, 614)]
+    assert not flags_of(coarse, "CO (ppm)")[200:].any()
+
+
+def test_a_clean_network_may_read_zero_everywhere_but_another_may_not():
+    clean = np.floor(wandering(2000, 10, 0.9))
+    assert (clean == 0).all(axis=1).mean() > 0.2
+    assert not (flags_of(clean, "SO2 (ppb)") & REJECTED).any()
+    other = wandering(200, 10, 4).round(1)
+    other[100] = 0
+    assert (flags_of(other, "PM2.5")[100] == Flag.NETWORK_ZERO).all()
+
+
+def test_a_saturated_peak_is_real_if_other_stations_share_it():
+    air = wandering(300, 4, 50).round(1)
+    air[100:116] = np.array([250, *[999.9] * 12, 850, 500, 200])[:, None]
+    assert not flags_of(air, "PM10").any()
+    assert (flags_of(air[:, :1], "PM10")[101:113] == Flag.SUSPECT).all()
+    air[100:116, 1:] = air[84:100, 1:]
+    assert (flags_of(air, "PM10")[101:113, 0] == Flag.FLATLINE).all()
+
+
+def test_an_earlier_peak_does_not_make_a_code_a_reading():
+    air = wandering(200, 1, 25).round(1)
+    air[50], air[100:150:7] = 340, 999
+    assert (flags_of(air, "PM2.5")[100:150:7] == Flag.LOGGER_CODE).all()
+
+
+@pytest.mark.parametrize("is_stuck", [False, True])
+def test_a_clean_station_is_not_dead_because_its_neighbour_is_high(is_stuck):
+    air = wandering(900, 2, 4).round(1)
+    air[600:720, 0] = 985 if is_stuck else 60 * air[600:720, 0]
+    assert not flags_of(air, "PM2.5")[:, 1].any()
+    assert not flags_of(air, "PM2.5")[720:].any()
+
+
+def test_a_lull_that_nobody_can_contradict_is_only_suspect():
+    air = wandering(900, 1, 40).round(1)
+    air[500:700, 0] = np.resize([1, 1, 2], 200)
+    flags = flags_of(air, "SO2")[:, 0]
+    assert set(flags[510:700]) == {Flag.SUSPECT}
+    assert not flags[:500].any()
+
+
+def test_a_validated_nation_is_left_nearly_whole(real_data):
+    table = pd.read_parquet(
+        real_data / "networks/usa_2014.parquet", filters=[("variable", "==", "CO")]
+    )
+    values = table.pivot(index="time", columns="station", values="value").to_numpy(float)
+    flags = flags_of(values, "CO (ppm)")[~np.isnan(values)]
+    assert (flags > 0).mean() < 0.003
+    assert not (flags & REJECTED).any()

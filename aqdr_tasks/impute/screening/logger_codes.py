@@ -7,8 +7,10 @@ So -99 is data among heat fluxes, and so is 9999 where CO reaches 8,000.
 import numpy as np
 
 from aqdr_tasks.core.codes import LEAST_MAGNITUDE, has_code_shape
-from aqdr_tasks.core.panel import Floats, Mask, Panel
+from aqdr_tasks.core.panel import Floats, Indices, Mask, Panel
+from aqdr_tasks.core.runs import before_run
 from aqdr_tasks.core.variables import Role
+from aqdr_tasks.impute.screening.saturation import APPROACH_RATIO, LONGEST_HOURS
 
 CONTEXT_HOURS = 7 * 24  # on either side of a reading: those that it is compared with
 POLLUTANT_HOURS_AHEAD = 3  # a live feed cannot wait for more
@@ -17,38 +19,45 @@ LEAST_DIFFERENT = 10  # other numbers in the series; with fewer, it may be a lis
 RECURRING_RATIO = 5  # how far above the rest a number must keep recurring, if it has no known shape
 
 
-def find_codes(panel: Panel, is_rejected: Mask) -> Mask:
-    """The codes of a panel. Cells that are rejected anyway are no context for the others."""
+def find_codes(panel: Panel, is_impossible: Mask, is_invalid: Mask) -> Mask:
+    """The codes of a panel. An impossible or invalid number is one if it has the shape."""
     is_shaped = has_code_shape(panel.values)
-    is_code = is_shaped & is_rejected
+    is_code = is_shaped & (is_impossible | is_invalid)
     for column, variable in enumerate(panel.variables):
-        is_suspect = is_shaped[:, column] & ~is_rejected[:, column]
-        is_pollutant = variable.role is Role.POLLUTANT
-        if is_suspect.any() or not is_pollutant:
-            values = panel.values[:, column]
-            ordinary = np.where(is_shaped[:, column] | is_rejected[:, column], np.nan, values)
-            if not is_pollutant:
-                is_code[:, column] |= (is_recurring := _recurring_outlier(ordinary))
-                ordinary[is_recurring] = np.nan
-            rows = np.flatnonzero(is_suspect)
-            ahead = POLLUTANT_HOURS_AHEAD if is_pollutant else CONTEXT_HOURS
-            context = panel.readings_in(CONTEXT_HOURS), panel.readings_in(ahead)
-            is_code[rows, column] = _stands_apart(values, ordinary, rows, is_pollutant, context)
+        rows = np.flatnonzero(is_shaped[:, column] & ~is_code[:, column])
+        values, is_pollutant = panel.values[:, column], variable.role is Role.POLLUTANT
+        if is_pollutant and not len(rows):
+            continue
+        is_wild = values > variable.possible[1] if is_pollutant else is_impossible[:, column]
+        ordinary = np.where(is_shaped[:, column] | is_invalid[:, column] | is_wild, np.nan, values)
+        if is_pollutant:
+            is_code[rows, column] = _stands_apart_from_air(panel, values, ordinary, rows)
+        else:
+            is_code[:, column] |= (is_recurring := _recurring_outlier(ordinary))
+            ordinary[is_recurring] = np.nan
+            is_code[rows, column] = _stands_apart(panel, values[rows], ordinary, rows)
     return is_code
 
 
-def _stands_apart(
-    values: Floats, ordinary: Floats, rows: np.ndarray, is_pollutant: bool, context: tuple[int, int]
-) -> Mask:
-    if not len(rows):
-        return np.zeros(0, bool)
+def _stands_apart(panel: Panel, code: Floats, ordinary: Floats, rows: Indices) -> Mask:
+    context = (panel.readings_in(CONTEXT_HOURS),) * 2
     high, low = (sign * _highest_nearby(sign * ordinary, rows, context) for sign in (1, -1))
-    code = values[rows]
-    # A pollutant can leap, so it takes more to call 999 a code there than among temperatures.
-    is_above = (code > 0) & (code > (3 if is_pollutant else 2) * high)
-    is_far = is_pollutant | (code < 10 * low) | (low - code > (high - low) / 2)
-    is_below = (code < 0) & (code < 2 * low) & is_far
-    return np.isnan(high) | is_above | is_below
+    is_far = (code < 10 * low) | (low - code > (high - low) / 2)
+    return np.isnan(high) | np.where(code > 0, code > 2 * high, (code < 2 * low) & is_far)
+
+
+def _stands_apart_from_air(panel: Panel, values: Floats, ordinary: Floats, rows: Indices) -> Mask:
+    """A pollutant can leap, so 999 is data if the series passes it that week, or climbs to it."""
+    code, close = values[rows], panel.readings_in(POLLUTANT_HOURS_AHEAD)
+    week = panel.readings_in(CONTEXT_HOURS), close
+    high, low = (sign * _highest_nearby(sign * ordinary, rows, week) for sign in (1, -1))
+    before = before_run(values, panel.readings_in(LONGEST_HOURS))[rows]
+    beside = np.fmax(
+        np.where(has_code_shape(before), np.nan, before),
+        _highest_nearby(ordinary, rows, (close, close)),
+    )
+    is_climbed_to = APPROACH_RATIO * beside >= code
+    return np.isnan(high) | np.where(code > 0, (code > high) & ~is_climbed_to, code < 3 * low)
 
 
 def _highest_nearby(values: Floats, rows: np.ndarray, context: tuple[int, int]) -> Floats:

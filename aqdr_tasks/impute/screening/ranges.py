@@ -11,7 +11,7 @@ from aqdr_tasks.core.codes import has_code_shape
 from aqdr_tasks.core.panel import Floats, Mask, Panel
 from aqdr_tasks.core.variables import Role
 
-HOURS_BACK = 7 * 24
+HOURS_BACK = 3 * 24
 HOURS_AHEAD = 3  # a live feed cannot wait for more
 LOW_QUANTILE = 0.1  # of the nearby readings. If it is negative, the zero has drifted
 OFFSET_MARGIN = 3  # times that drift

@@ -19,7 +19,7 @@ def find_lone_spikes(panel: Panel) -> Mask:
         is_showery = panel.variables[column].name in ("rain", "weather")
         margin[column] = np.inf if is_showery else _margin(values[:, column])
     around = np.maximum(values[:-2], values[2:])
-    limit = np.where(is_pollutant, SPIKE_RATIO, 1) * around + margin
+    limit = np.where(is_pollutant, SPIKE_RATIO * np.maximum(around, 0), around) + margin
 
     rows, columns = np.nonzero(values[1:-1] > limit)
     halfway = np.where(is_pollutant, limit[rows] / 2, around[rows] + margin / 2)
