@@ -1,13 +1,16 @@
 """The result of a fill. Files, published tables, statistics and the report all take it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.core.panel import Floats, Panel
+from aqdr_tasks.core.flags import Flag
+from aqdr_tasks.core.panel import Floats, Mask, Panel
 
 STATUSES = ("measured", "imputed", "missing")
 
@@ -23,7 +26,7 @@ class Unfilled(IntEnum):
 
 @dataclass(frozen=True)
 class Estimates:
-    """Arrays shaped like a panel's values, set only at the gaps that were filled."""
+    """Arrays shaped like a panel's values, set only at the cells that were estimated."""
 
     value: Floats
     lower: Floats  # with `upper`, the 90% interval
@@ -53,23 +56,50 @@ class Filled:
     def measured(self) -> Floats:
         return self.panel.values
 
-    def part(self, rows: slice, series: int) -> "Filled":
-        """These rows of the first so many series."""
-        cells, found = np.s_[rows, :series], self.estimates
-        panel = self.panel.rows(rows.start, rows.stop).columns(
-            np.arange(len(self.panel.series)) < series
+    def is_flagged(self, flags: Flag) -> Mask:
+        return (self.flags & np.uint16(flags.value)) > 0
+
+    def without(self, cells: Mask) -> "Filled":
+        """With these measurements made gaps, in which any estimates of them stand."""
+        if not cells.any():
+            return self
+        return replace(
+            self, panel=replace(self.panel, values=np.where(cells, np.nan, self.measured))
         )
-        estimates = replace(
-            found,
-            **{name: getattr(found, name)[cells] for name in ("value", "lower", "upper", "method")},
+
+    def part(self, rows: slice, series: int | None = None) -> "Filled":
+        """These rows of the first so many series; by default, of all."""
+        count = len(self.panel.series)
+        is_kept = np.arange(count) < (count if series is None else series)
+        panel = self.panel.rows(rows.start or 0, rows.stop).columns(is_kept)
+        return self._reshaped(panel, lambda cells, _: cells[rows, :series])
+
+    def padded(self, before: int, after: int) -> "Filled":
+        """With so many empty rows at either end."""
+        if not before and not after:
+            return self
+
+        def pad(cells: np.ndarray, empty: float) -> np.ndarray:
+            return np.pad(cells, [(before, after), (0, 0)], constant_values=empty)
+
+        start = self.panel.start - before * self.panel.step
+        return self._reshaped(
+            replace(self.panel, start=start, values=pad(self.measured, np.nan)), pad
+        )
+
+    def _reshaped(self, panel: Panel, change: Callable[[Any, float], np.ndarray]) -> "Filled":
+        """`change` takes each array, with what stands for nothing in it."""
+        found = self.estimates
+        value, lower, upper = (
+            change(one, np.nan) for one in (found.value, found.lower, found.upper)
         )
         return Filled(
             panel,
-            self.reported[cells],
-            self.flags[cells],
-            estimates,
-            self.gap_steps[cells],
-            self.unfilled[cells],
+            change(self.reported, np.nan),
+            change(self.flags, 0),
+            replace(found, value=value, lower=lower, upper=upper, method=change(found.method, -1)),
+            change(self.gap_steps, 0),
+            change(self.unfilled, 0),
         )
 
     @cached_property

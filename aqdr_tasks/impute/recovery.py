@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Estimates, Filled, Unfilled
-from aqdr_tasks.core.panel import Mask, Panel, Series
+from aqdr_tasks.core.panel import Floats, Mask, Panel, Series
 from aqdr_tasks.core.runs import NEVER
 from aqdr_tasks.core.variables import Role
 from aqdr_tasks.impute.autoregression.model import Model
@@ -91,6 +91,7 @@ def fill_panel(
     fitted: Fitted | None = None,
     in_operation: Mask | None = None,
     wanted: Mask | None = None,
+    estimates_doubtful: bool = False,
 ) -> Filled:
     """Fill the gaps of a panel.
 
@@ -101,18 +102,24 @@ def fill_panel(
         fitted: From `fit_panel`. Without it, the method learns from the panel itself.
         in_operation: The cells in which a monitor exists; by default, all. No other is a gap.
         wanted: The cells to estimate, if they are gaps within the limits; by default, all.
+        estimates_doubtful: Whether doubtful readings get estimates too, as statistics need.
     """
     if fitted:
         fitted.check_units(panel)
     screened = screen(panel, is_invalid)
     measured, trusted = screened.measured, replace(panel, values=screened.trusted)
     history = fitted.steps_from_history(panel) if fitted else NEVER
-    gap_steps, unfilled = survey_gaps(
-        trusted, ~np.isnan(measured), options.limits, in_operation, history
-    )
-    wanted = (gap_steps > 0) & (unfilled == 0) & (True if wanted is None else wanted)
-    estimates = _estimate_in_passes(trusted, options, fitted, wanted)
-    unfilled[wanted & np.isnan(estimates.value)] = Unfilled.NO_SUPPORT
+
+    def survey(values: Floats) -> tuple[NDArray[np.int32], NDArray[np.int8], Mask]:
+        steps, bars = survey_gaps(trusted, ~np.isnan(values), options.limits, in_operation, history)
+        return steps, bars, (steps > 0) & (bars == 0) & (True if wanted is None else wanted)
+
+    gap_steps, unfilled, gaps = survey(measured)
+    is_doubtful = np.isnan(trusted.values) & ~np.isnan(measured) & estimates_doubtful
+    if is_doubtful.any():
+        is_doubtful &= survey(trusted.values)[2]
+    estimates = _estimate_in_passes(trusted, options, fitted, gaps | is_doubtful)
+    unfilled[gaps & np.isnan(estimates.value)] = Unfilled.NO_SUPPORT
     accepted = replace(panel, values=measured)
     return Filled(accepted, screened.reported, screened.flags, estimates, gap_steps, unfilled)
 
