@@ -1,49 +1,54 @@
 """`summary` and `exposure`, of a person's table or of the store."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from aqdr_tasks.api.filling import fill_network, fill_options
+from aqdr_tasks.api.filling import fill_options
 from aqdr_tasks.config.settings import StatisticsSettings, load, load_settings
 from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
-from aqdr_tasks.core.panel import Floats, Mask
 from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.files.frames import to_kind_of
 from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.network import Source, read_network, read_source
+from aqdr_tasks.files.network import Network, Source, read_network, read_source
 from aqdr_tasks.files.positions import read_places
+from aqdr_tasks.hongkong.clock import HKT
 from aqdr_tasks.hongkong.objectives import OBJECTIVES
-from aqdr_tasks.impute.draws import INTERVAL_DRAWS, Sampler, check_draws, numbered_draws
-from aqdr_tasks.statistics.exposure import Places, daily_exposure
-from aqdr_tasks.statistics.standards import WHO, Limit, parse_limit
-from aqdr_tasks.statistics.yearly import check_limits, summarise
+from aqdr_tasks.impute.draws import check_draws
+from aqdr_tasks.impute.outcome import log_screening
+from aqdr_tasks.impute.recovery import Options, fill_panel
+from aqdr_tasks.statistics.exposure import Places, Record, daily_exposure
+from aqdr_tasks.statistics.questions import check_limits
+from aqdr_tasks.statistics.standard_files import BUILT_IN, read_standard
+from aqdr_tasks.statistics.standards import Limit, parse_limit
+from aqdr_tasks.statistics.yearly import summarise
 
-STANDARDS = {"hk": OBJECTIVES, "who": WHO}
+if TYPE_CHECKING:
+    from aqdr_tasks.store import Store
+
+Standard = str | PathLike[str] | None
 
 
 @dataclass(frozen=True)
-class Subject:
-    """What the statistics are of."""
+class _Table:
+    network: Network
+    options: Options
 
-    filled: Filled
-    plane: Callable[[int, int], Floats]  # a completed copy, from a seed and its number
-    is_background: Mask  # per series: whether it stands for the air of its area
-    is_simulated: bool = False
-
-    def labelled(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(simulated=SIMULATED_MARK.decode()) if self.is_simulated else table
+    @property
+    def is_simulated(self) -> bool:
+        return self.network.is_simulated
 
 
 def summary(
     frame: Source = None,
-    standard: str | None = None,
+    standard: Standard = None,
     *,
     limits: str | Sequence[str] = (),
     seed: int = 0,
@@ -55,7 +60,8 @@ def summary(
 
     Args:
         frame: Any table that `fill` takes, which is filled first. By default, the store.
-        standard: `hk` or `who`. Without `limits`, it is `hk` for the store and `who` for a table.
+        standard: `hk`, `who`, `eu`, `eu2030`, `uk`, or the path of a file of limits. Without
+            `limits`, it is that of `network`, or else `hk` for the store and `who` for a table.
         limits: Your own, in the series' unit: `NO2:1h:200`, or with 18 allowed, `NO2:1h:200:18`.
         seed: Chooses the draws.
         source_options: `start` and `end`. For the store, `data_dir`. For a table, `method`,
@@ -63,12 +69,16 @@ def summary(
     """
     check_draws(None, seed)
     chosen = choose_limits(standard, limits, "hk" if frame is None else "who")
-    subject = load_subject(frame, **source_options)
-    check_limits(subject.filled.panel, chosen)
-    table = summarise(
-        subject.filled, numbered_draws(subject.plane, seed), chosen, capture_threshold()
-    )
-    return to_kind_of(subject.labelled(table), frame)
+    source, days = _open(frame, **source_options)
+    if isinstance(source, _Table):
+        check_limits(source.network.panel, chosen)
+        filled = fill_for_statistics(source.network, source.options)
+        table = summarise(filled, chosen, capture_threshold(), seed, days)
+    else:
+        from aqdr_tasks.pipeline.statistics import stored_summary
+
+        table = stored_summary(source, days, chosen, capture_threshold(), seed)
+    return to_kind_of(_labelled(table, source.is_simulated), frame)
 
 
 def exposure(
@@ -92,72 +102,80 @@ def exposure(
     wanted = (
         None if places is None else Places(*read_places(read_source("The places table", places)))
     )
-    subject = load_subject(frame, **source_options)
-    planes = numbered_draws(subject.plane, seed, max(draws or 0, INTERVAL_DRAWS))
-    table = daily_exposure(
-        subject.filled, planes, subject.is_background, wanted, capture_threshold(), seed, draws or 0
-    )
-    return to_kind_of(subject.labelled(table), frame)
+    (source, days), threshold = _open(frame, **source_options), capture_threshold()
+    if isinstance(source, _Table):
+        filled = fill_for_statistics(source.network, source.options)
+        is_background = filled.panel.is_target & ~source.network.is_roadside
+        record = Record.of(filled, days, is_background, threshold)
+    else:
+        from aqdr_tasks.pipeline.statistics import stored_record
+
+        record = stored_record(source, days)
+    table = daily_exposure(record, wanted, threshold, seed, draws or 0)
+    return to_kind_of(_labelled(table, source.is_simulated), frame)
 
 
-def choose_limits(standard: str | None, limits: str | Sequence[str], usual: str) -> list[Limit]:
+def choose_limits(standard: Standard, limits: str | Sequence[str], usual: str) -> list[Limit]:
     """A person's own limits, and a standard's: the usual one, unless they gave either."""
     own = [parse_limit(text) for text in np.atleast_1d(limits).tolist()]
-    name = standard or ("" if own else usual)
-    if name and name.lower() not in STANDARDS:
-        raise InputError(f"There is no standard {name!r}. Choose from {', '.join(STANDARDS)}.")
-    return own + list(STANDARDS.get(name.lower(), ()))
+    name = str(standard or ("" if own else usual))
+    if not name:
+        return own
+    if name.lower() == "hk":
+        return [*own, *OBJECTIVES]
+    if name.lower() not in BUILT_IN and not Path(name).is_file():
+        raise InputError(
+            f"There is no standard {name!r}. Choose from hk, {', '.join(BUILT_IN)}, or name a "
+            "TOML file of limits."
+        )
+    return [*own, *read_standard(BUILT_IN.get(name.lower(), Path(name)))]
 
 
 def capture_threshold() -> float:
     return load(StatisticsSettings).capture_threshold
 
 
-def load_subject(
+def fill_for_statistics(network: Network, options: Options) -> Filled:
+    """With estimates of the doubtful readings too, on the clock that days are counted by."""
+    filled = fill_panel(network.panel, options, network.is_invalid, estimates_doubtful=True)
+    log_screening(filled)
+    if not filled.panel.has_data.any():
+        raise InputError("There is no measurement: every number is missing or set aside.")
+    return network.from_starts(filled)
+
+
+def _open(
     frame: Source,
     *,
     data_dir: str | PathLike[str] | None = None,
     start: Any = None,
     end: Any = None,
     **fill_arguments: Any,
-) -> Subject:
+) -> tuple["_Table | Store", DayRange]:
     fill_arguments = {name: value for name, value in fill_arguments.items() if value is not None}
     if frame is None:
+        from aqdr_tasks.store import open_store
+
         if fill_arguments:
             raise InputError(f"{next(iter(fill_arguments))} is for a table, and none was given.")
-        return _stored(data_dir, start, end)
+        days = DayRange.of(start, end, HKT)
+        return open_store(load_settings(data_dir=data_dir and str(data_dir))), days
     if data_dir:
         raise InputError("A data directory is for the store. Drop it, or the table.")
     days = DayRange.of(start, end)
-    subject = _filled_here(frame, **fill_arguments)
-    rows = days.rows(subject.filled.panel.times)
-    return replace(
-        subject,
-        filled=subject.filled.part(rows, len(subject.filled.panel.series)),
-        plane=lambda seed, draw: subject.plane(seed, draw)[rows],
-    )
+    return _read_table(frame, **fill_arguments), days
 
 
-def _filled_here(
+def _read_table(
     frame: Source,
     method: str | None = None,
     stations: Source = None,
     use_weather: bool | None = None,
     **table_options: Any,
-) -> Subject:
+) -> _Table:
     options = fill_options(method, use_weather)
-    network = read_network(frame, Hints(**table_options), stations)
-    filled = network.from_starts(fill_network(network, options))
-    is_background = filled.panel.is_target & ~network.is_roadside
-    return Subject(filled, Sampler(filled).plane, is_background, network.is_simulated)
+    return _Table(read_network(frame, Hints(**table_options), stations), options)
 
 
-def _stored(data_dir: str | PathLike[str] | None, start: Any, end: Any) -> Subject:
-    from aqdr_tasks.hongkong.panels import IS_ROADSIDE
-    from aqdr_tasks.pipeline.read import published_days
-    from aqdr_tasks.products.selection import select
-    from aqdr_tasks.store import open_store
-
-    store = open_store(load_settings(data_dir=data_dir and str(data_dir)))
-    cells, plane = published_days(store, select("hourly", start, end))
-    return Subject(cells.filled, plane, ~IS_ROADSIDE, store.is_simulated)
+def _labelled(table: pd.DataFrame, is_simulated: bool) -> pd.DataFrame:
+    return table.assign(simulated=SIMULATED_MARK.decode()) if is_simulated else table

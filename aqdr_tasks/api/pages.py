@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from aqdr_tasks.api.analysis import capture_threshold
-from aqdr_tasks.api.filling import fill_network, fill_options, scored_panel
+from aqdr_tasks.api.analysis import capture_threshold, fill_for_statistics
+from aqdr_tasks.api.filling import fill_options, scored_panel
 from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
@@ -18,14 +18,15 @@ from aqdr_tasks.core.runs import from_first_to_last
 from aqdr_tasks.files.earlier_fill import has_earlier_fill, with_earlier_fill
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
-from aqdr_tasks.impute.draws import Sampler, numbered_draws
 from aqdr_tasks.impute.methods import METHOD_NAMES
 from aqdr_tasks.impute.recovery import Options, fill_panel
 from aqdr_tasks.report.accuracy import Accuracy, measure_accuracy, tested_days
 from aqdr_tasks.report.page import Page, check_size, overview_of, render
 from aqdr_tasks.report.plots import Shown
+from aqdr_tasks.statistics.questions import check_limits
 from aqdr_tasks.statistics.standards import Limit
-from aqdr_tasks.statistics.yearly import check_limits, summarise
+from aqdr_tasks.statistics.yearly import summarise
+from aqdr_tasks.statistics.years import whole_years
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,7 +74,7 @@ def table_page(
     check_size(days.holds(network.panel.times).sum() * len(network.panel.series))
     check_limits(network.panel, limits)
     whole = _filled(network, options, is_asked_for=method is not None)
-    filled = whole.part(days.rows(whole.panel.times), len(whole.panel.series))
+    filled = whole.part(days.rows(whole.panel.times))
     if not filled.panel.has_data.any():
         raise InputError("There is no measurement to show: every number is missing or set aside.")
     made_by = np.bincount(filled.estimates.method.ravel() + 1, minlength=2)[1:].argmax()
@@ -91,9 +92,7 @@ def table_page(
 
     return replace(
         _plain_page(network, filled, filled.panel.has_data),
-        yearly=lambda: summarise(
-            filled, numbered_draws(Sampler(filled).plane, 0), limits, capture_threshold()
-        ),
+        yearly=lambda: summarise(whole, limits, capture_threshold(), days=whole_years(days)),
         accuracy=accuracy,
     )
 
@@ -101,7 +100,7 @@ def table_page(
 def _filled(network: Network, options: Options, is_asked_for: bool) -> Filled:
     """A table that was filled before is shown as it is, unless a method is asked for."""
     if is_asked_for or not has_earlier_fill(network.records):
-        return network.from_starts(fill_network(network, options))
+        return fill_for_statistics(network, options)
     screened = fill_panel(network.panel, replace(options, method="linear"), network.is_invalid)
     return network.from_starts(with_earlier_fill(network.records, screened))
 

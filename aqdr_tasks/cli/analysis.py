@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -18,10 +18,6 @@ from aqdr_tasks.cli.options import (
     UseWeather,
 )
 from aqdr_tasks.cli.tables import Stations, TableOptions, TablesOrStore, reads_table
-from aqdr_tasks.cli.terminal import print_table, spell
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +41,7 @@ def summary(
 ) -> None:
     """Yearly capture, means and exceedances, with intervals."""
     from aqdr_tasks.api import analysis
+    from aqdr_tasks.cli.verdicts import print_summary
     from aqdr_tasks.files.writing import check_output, write_table
 
     if output:
@@ -64,7 +61,7 @@ def summary(
         write_table(found, output)
         log.info("Wrote %s rows to %s.", f"{len(found):,}", output)
     else:
-        _print_summary(found)
+        print_summary(found)
 
 
 @reads_table
@@ -103,42 +100,3 @@ def exposure(
     )
     write_table(found, output)
     log.info("Wrote %s rows to %s.", f"{len(found):,}", output)
-
-
-def _print_summary(found: "pd.DataFrame") -> None:
-    from aqdr_tasks.statistics.standards import COUNTS, describe_statistic
-
-    if "simulated" in found:
-        print("SIMULATED DATA: none of these numbers was measured.\n")
-    headings = ["station", "capture", "measured", "filled", "90% interval", "exceeded", "note"]
-    groups = found.groupby(
-        ["year", "pollutant", "statistic", "standard", "limit"], sort=False, dropna=False
-    )
-    for _, part in sorted(groups, key=lambda group: group[0][:2]):
-        rows = part.astype(object).where(part.notna(), None).to_dict("records")
-        whole = (
-            "{:,.0f}"
-            if rows[0]["statistic"] in COUNTS
-            else "{:,.3g}"
-            if part["filled"].max() < 1
-            else "{:,.1f}"
-        )
-        cells = [
-            [
-                row["station"] or "-",
-                spell("{:.0%}", row["capture"]),
-                *(spell(whole, row[name]) for name in ("measured", "filled")),
-                "-"
-                if row["lower"] is None
-                else " to ".join(spell(whole, row[end]) for end in ("lower", "upper")),
-                spell("{:.0%}", row["chance_exceeded"]),
-                row["note"] or "",
-            ]
-            for row in rows
-        ]
-        title = f"{rows[0]['year']} {rows[0]['pollutant']}: {describe_statistic(rows[0])}"
-        print_table(title, headings, cells, labels=1)
-    print(
-        '"Filled" is the mean over draws of the gaps, and "exceeded" the share of them that exceed.'
-    )
-    print("This is not official compliance.")

@@ -80,7 +80,11 @@ Seed = Annotated[int, Option(min=0, help="Chooses the draws.")]
 
 
 Standard = Annotated[
-    str | None, Option(metavar="[hk|who]", help="[default: hk for the store, who for a table]")
+    str | None,
+    Option(
+        metavar="[hk|who|eu|eu2030|uk|FILE]",
+        help="The limits.  [default: the network's; else hk for the store, who for a table]",
+    ),
 ]
 OwnLimits = Annotated[
     list[str] | None,

@@ -24,13 +24,26 @@ def print_table(
 
     table = Table(box=None)
     for index, heading in enumerate(headings):
-        table.add_column(
-            heading, justify="left" if index < labels or heading == "note" else "right"
-        )
+        table.add_column(heading, justify="left" if index < labels else "right")
     for row in rows:
         table.add_row(*map(printable, row))
     console = Console(markup=False, emoji=False, highlight=False, width=1000)  # never wrapped
     console.print(printable(title), table, "", sep="\n")
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
+    """Lines whose columns are padded to the left (`<`) or the right (`>`), in any script."""
+    from rich.cells import cell_len
+
+    rows = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            f"{cell:{side}{width - cell_len(cell) + len(cell)}}"
+            for cell, side, width in zip(row, sides, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
 
 
 def spell(form: str, number: float | None) -> str:

@@ -12,7 +12,8 @@ log = logging.getLogger(__name__)
 _LIFTED_BY_NO_LIMITS = (Unfilled.NO_RECENT_MEASUREMENT, Unfilled.NETWORK_SILENT)
 
 
-def log_outcome(filled: Filled) -> None:
+def log_screening(filled: Filled) -> None:
+    """What was set aside or doubted, and any trouble from a solver."""
     flags = filled.flags[filled.flags > 0]
     for verb, kinds in (("Set aside", REJECTED), ("Kept, but did not learn from,", DOUBTFUL)):
         counts = {flag.name: np.count_nonzero(flags & flag.value) for flag in kinds}
@@ -20,6 +21,11 @@ def log_outcome(filled: Filled) -> None:
             log.info("%s these readings: %s.", verb, ", ".join(found))
     for note in filled.estimates.notes:
         log.warning("%s", note)
+
+
+def log_outcome(filled: Filled) -> None:
+    """The same, and what was filled. It is for `fill`, whose option it names."""
+    log_screening(filled)
     _, imputed, missing = np.bincount(filled.status.ravel(), minlength=3)
     log.info("Filled %s of %s empty cells.", f"{imputed:,}", f"{imputed + missing:,}")
     for reason in Unfilled:

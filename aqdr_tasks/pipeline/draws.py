@@ -1,52 +1,61 @@
 """Draws of the published estimates. A day's draws are the same in any range that is asked for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 import pyarrow as pa
 
 from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.hongkong.clock import DAY, MONTH, hours_between, months_spanning
-from aqdr_tasks.impute.draws import Sampler, check_draws
-from aqdr_tasks.products.cells import Cells
+from aqdr_tasks.impute.draws import check_draws
 from aqdr_tasks.products.daily import daily_statistics
 from aqdr_tasks.products.regridding import locate, to_cells
 from aqdr_tasks.products.schemas import HOURLY
+from aqdr_tasks.statistics.completion import Completion, Doubts
 from aqdr_tasks.store import Store
 
 DRAWN_TABLES = ("hourly", "daily")
 
 
 class PublishedSpan:
-    """Whole months of the `hourly` table, on a grid."""
+    """Whole months of the `hourly` table, on a grid.
 
-    def __init__(self, store: Store, first: np.datetime64, last: np.datetime64) -> None:
-        self._store = store
+    With `redraws`, doubtful readings are drawn too, as statistics need.
+    """
+
+    def __init__(
+        self, store: Store, first: np.datetime64, last: np.datetime64, redraws: bool
+    ) -> None:
+        self._store, self._redraws = store, redraws
         self._published = store.published.months("hourly")
         self.months = months_spanning(first, last)
         self._rows = cache(self._read)
-        self._sampler = cache(self._make_sampler)
+        self._completion = cache(self._complete)
 
-    def cells(self) -> Cells:
-        return self._cells(self.months[0], self.months[-1])
+    @property
+    def value(self) -> Floats:
+        """The likeliest values of the months, hours × `POLLUTANT_SERIES`."""
+        return np.vstack([self._completion(month).value for month in self.months])
 
     def plane(self, seed: int, draw: int) -> Floats:
-        """One completed copy of the months, hours × `POLLUTANT_SERIES`."""
-        return np.vstack([self._sampler(month)(seed, draw) for month in self.months])
+        """One completed copy of them."""
+        return np.vstack([self._completion(month).plane(seed, draw) for month in self.months])
 
-    def _make_sampler(self, month: np.datetime64) -> Callable[[int, int], Floats]:
+    def filled(self, first: np.datetime64, last: np.datetime64) -> Filled:
+        rows = pa.concat_tables(map(self._rows, months_spanning(first, last)))
+        return to_cells(rows, first, last + MONTH).filled
+
+    def _complete(self, month: np.datetime64) -> Completion:
         """A month is drawn between its neighbours, whose gaps it may share."""
         own = slice(
             hours_between(month - MONTH, month), hours_between(month - MONTH, month + MONTH)
         )
-        sampler = Sampler(self._cells(month - MONTH, month + MONTH).filled, own)
-        return sampler.plane
-
-    def _cells(self, first: np.datetime64, last: np.datetime64) -> Cells:
-        rows = pa.concat_tables(map(self._rows, months_spanning(first, last)))
-        return to_cells(rows, first, last + MONTH)
+        filled = self.filled(month - MONTH, month + MONTH)
+        no_doubts = Doubts(*np.zeros((2, *filled.flags.shape), bool))
+        return Completion(filled, own, None if self._redraws else no_doubts)
 
     def _read(self, month: np.datetime64) -> pa.Table:
         if month not in self._published:
@@ -62,10 +71,11 @@ def drawn_tables(
     if table not in DRAWN_TABLES:
         raise InputError(f"Draws are of the {' and '.join(DRAWN_TABLES)} tables, not of {table}.")
     days = rows["date"].to_numpy()
-    span = PublishedSpan(store, days.min() - (table == "daily") * DAY, days.max())
+    is_daily = table == "daily"
+    span = PublishedSpan(store, days.min() - is_daily * DAY, days.max(), redraws=is_daily)
     cells = locate(rows, span.months[0])
     thresholds = np.zeros(rows.num_rows)
-    for month in span.months if table == "daily" else ():
+    for month in span.months if is_daily else ():
         threshold = store.published.settings_of(month).get("capture_threshold", 1)
         thresholds[days.astype("M8[M]") == month] = threshold
     for draw in range(1, draws + 1):
@@ -81,6 +91,8 @@ def drawn_tables(
                     columns.values(), daily_statistics(plane, threshold), strict=True
                 ):
                     column[thresholds == threshold] = found[cells][thresholds == threshold]
+            for name, column in columns.items():  # a day that has no figure gets no draw
+                column[np.isnan(rows[name].to_numpy())] = np.nan
         copy = rows
         for name, values in columns.items():
             index = rows.schema.get_field_index(name)

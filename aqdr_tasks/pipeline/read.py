@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,12 +12,12 @@ import pyarrow as pa
 from aqdr_tasks.config.settings import Settings, load_settings
 from aqdr_tasks.core.days import Day
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.core.version import SIMULATED_MARK
 from aqdr_tasks.files.writing import check_destination, write_tables
-from aqdr_tasks.hongkong.clock import DAY, hours_between
+from aqdr_tasks.hongkong.clock import DAY
 from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.dataframes import long_frame, to_frame, wide_frame, with_weather
+from aqdr_tasks.products.regridding import to_cells
 from aqdr_tasks.products.schemas import SCHEMAS
 from aqdr_tasks.products.selection import Names, Selection, select
 from aqdr_tasks.products.station_list import stations_table
@@ -90,16 +90,11 @@ def export(settings: Settings, selection: Selection, path: Path, shape: Shape) -
     return count
 
 
-def published_days(
-    store: Store, selection: Selection
-) -> tuple[Cells, Callable[[int, int], Floats]]:
-    """The selected days of every series on a grid, and a way to draw them from a seed."""
-    from aqdr_tasks.pipeline.draws import PublishedSpan
-
-    days = read_rows(store, selection, ["date"])["date"].to_numpy()
-    span = PublishedSpan(store, days.min(), days.max())
-    rows = slice(*(hours_between(span.months[0], day) for day in (days.min(), days.max() + DAY)))
-    return span.cells().part(rows), lambda seed, draw: span.plane(seed, draw)[rows]
+def published_days(store: Store, selection: Selection) -> Cells:
+    """The selected days of every series on a grid, from the first that has a row to the last."""
+    rows = read_rows(store, selection)
+    days = rows["date"].to_numpy()
+    return to_cells(rows, days.min(), days.max() + DAY)
 
 
 def read_rows(store: Store, selection: Selection, columns: list[str] | None = None) -> pa.Table:

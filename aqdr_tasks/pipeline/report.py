@@ -13,12 +13,13 @@ import pyarrow.compute as pc
 from cachetools import LRUCache, cached
 
 from aqdr_tasks.config.settings import Settings, load_settings
+from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.hongkong.clock import DAY, moment_of, months_spanning
 from aqdr_tasks.hongkong.objectives import OBJECTIVES
-from aqdr_tasks.impute.draws import numbered_draws
 from aqdr_tasks.pipeline.publish.history import stored_panel
 from aqdr_tasks.pipeline.read import matching_rows, published_days, read_rows
+from aqdr_tasks.pipeline.statistics import stored_summary
 from aqdr_tasks.pipeline.status import check_status
 from aqdr_tasks.products.cells import Cause
 from aqdr_tasks.products.selection import Selection, select
@@ -26,7 +27,7 @@ from aqdr_tasks.report.accuracy import Accuracy, measure_accuracy, tested_days
 from aqdr_tasks.report.page import Overview, Page, check_page_path, overview_of, write_page
 from aqdr_tasks.report.plots import Shown
 from aqdr_tasks.statistics.standards import Limit
-from aqdr_tasks.statistics.yearly import check_limits, summarise
+from aqdr_tasks.statistics.years import whole_years, with_context
 from aqdr_tasks.store import Store, open_store
 from aqdr_tasks.store.cache import fingerprint
 
@@ -56,6 +57,7 @@ def store_page(
         relevant = [item for item in versions.items() if any(str(m) in item[0] for m in months)]
         return lambda: _remembered(fingerprint(relevant), make, settings, first, last, *more)
 
+    around = with_context(years := whole_years(DayRange(first, last)))
     tested = tested_days(np.datetime64(first), np.datetime64(last))
     return Page(
         "Hong Kong’s air, hour by hour",
@@ -64,7 +66,7 @@ def store_page(
         "Hong Kong time (UTC+8)",
         store.is_simulated,
         remembered(_overview, first, last),
-        remembered(_yearly, date(first.year, 1, 1), date(last.year, 12, 31), *limits),
+        remembered(_yearly, around.first, around.last, years, *limits),
         remembered(_accuracy, *tested),
         asdict(check_status(settings, now)),
     )
@@ -89,7 +91,7 @@ def _remembered(_versions: str, make: Callable[..., Any], *arguments: Any) -> An
 
 def _overview(settings: Settings, first: date, last: date) -> Overview:
     store = open_store(settings)
-    cells, _ = published_days(store, Selection("hourly", first, last))
+    cells = published_days(store, Selection("hourly", first, last))
     names = (*(cause.name.lower() for cause in Cause), "provisional", "validated")
     sources = np.where(np.isnan(cells.measured), cells.causes, len(Cause) + cells.validated)
     newest = moment_of(cells.hours[cells.in_operation.any(axis=1)][-1])
@@ -103,11 +105,10 @@ def _overview(settings: Settings, first: date, last: date) -> Overview:
     return overview_of(shown, rows, int(cells.validated.sum()))
 
 
-def _yearly(settings: Settings, first: date, last: date, *limits: Limit) -> pd.DataFrame:
-    cells, plane = published_days(open_store(settings), Selection("hourly", first, last))
-    check_limits(cells.filled.panel, limits)
-    draws = numbered_draws(plane, 0)
-    return summarise(cells.filled, draws, limits, settings.capture_threshold)
+def _yearly(
+    settings: Settings, _first: date, _last: date, years: DayRange, *limits: Limit
+) -> pd.DataFrame:
+    return stored_summary(open_store(settings), years, limits, settings.capture_threshold)
 
 
 def _accuracy(settings: Settings, first: date, last: date) -> Accuracy | None:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from aqdr_tasks.core.flags import BROKEN
 from aqdr_tasks.core.panel import Floats, Mask
 from aqdr_tasks.hongkong.stations import EPD_STATIONS, POLLUTANTS
 from aqdr_tasks.products.cells import Cells
@@ -56,7 +57,7 @@ def aqhi_table(cells: Cells, keep: Mask) -> pa.Table:
     """There are no rows before the index came into use."""
     hours = cells.hours
     shape = (len(hours), len(EPD_STATIONS), len(POLLUTANTS))
-    measured, filled = cells.measured.reshape(shape), cells.value.reshape(shape)
+    measured, filled = cells.sound.measured.reshape(shape), cells.value.reshape(shape)
     means = running_mean(measured, WINDOW_HOURS, LEAST_SHARE)
     # An estimate of PM2.5 is never above PM10, so it could not change the index.
     is_estimated = np.isnan(means) & np.isin(POLLUTANTS, NEEDED)
@@ -70,7 +71,8 @@ def aqhi_table(cells: Cells, keep: Mask) -> pa.Table:
         index[rows] = np.searchsorted(formula.limits, risk[rows]) + 1
     has_index = ~np.isnan(risk)
 
-    is_unsettled = ~cells.settled.reshape(shape)[..., np.isin(POLLUTANTS, list(_BETAS))]
+    is_unsettled = ~cells.is_settled_despite(BROKEN).reshape(shape)
+    is_unsettled = is_unsettled[..., np.isin(POLLUTANTS, list(_BETAS))]
     grids = {
         **BY_STATION,
         **by_hour(hours),

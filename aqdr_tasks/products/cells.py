@@ -1,12 +1,14 @@
 """What is known of each monitor-hour: the input of every published table."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aqdr_tasks.core.filled import Filled
+from aqdr_tasks.core.flags import BROKEN, Flag
 from aqdr_tasks.core.panel import Floats, Mask
 
 
@@ -29,10 +31,7 @@ class Cells:
     validated: Mask  # only a measurement can be
     causes: NDArray[np.int8]  # of `Cause`, where there is no measurement
     settled: Mask
-
-    def part(self, rows: slice) -> "Cells":
-        masks = (getattr(self, field.name)[rows] for field in fields(self)[1:])
-        return Cells(self.filled.part(rows, len(self.filled.panel.series)), *masks)
+    is_final: bool = True  # whether routine runs will no longer revise the estimates
 
     @property
     def hours(self) -> NDArray[np.datetime64]:
@@ -42,7 +41,16 @@ class Cells:
     def measured(self) -> Floats:
         return self.filled.measured
 
+    @cached_property
+    def sound(self) -> Filled:
+        """With each stuck or dead run made a gap, as the daily statistics and the AQHI take it."""
+        return self.filled.without(self.filled.is_flagged(BROKEN))
+
     @property
     def value(self) -> Floats:
-        """The measurement, else the estimate."""
-        return np.where(self.in_operation, self.filled.value, np.nan)
+        """The sound measurement, else the estimate."""
+        return np.where(self.in_operation, self.sound.value, np.nan)
+
+    def is_settled_despite(self, doubts: Flag) -> Mask:
+        """For a figure that redraws such readings, and so waits for the estimates."""
+        return self.settled & (self.is_final | ~self.filled.is_flagged(doubts))

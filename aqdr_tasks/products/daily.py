@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from aqdr_tasks.core.flags import BROKEN, UNSURE
 from aqdr_tasks.core.panel import Floats, Mask
 from aqdr_tasks.hongkong.stations import POLLUTANT_SERIES
 from aqdr_tasks.products.cells import Cells
@@ -24,9 +25,10 @@ def daily_table(cells: Cells, keep: Mask, threshold: float) -> pa.Table:
 
     mean_measured, highest_measured = daily_statistics(cells.measured, threshold)
     mean, highest = daily_statistics(cells.value, threshold)
-    mean_bounds, highest_bounds = daily_intervals(cells.filled, mean, highest, threshold)
+    mean_bounds, highest_bounds = _intervals(cells, mean, highest, threshold)
     hours_measured = hours_of(~np.isnan(cells.measured))
-    is_settled = cells.settled & ~(_IS_OZONE & (running_sum(~cells.settled, 8) > 0))
+    is_settled = cells.is_settled_despite(BROKEN | UNSURE)
+    is_settled &= ~(_IS_OZONE & (running_sum(~is_settled, 8) > 0))
     grids: dict[str, Grid] = {
         **BY_SERIES,
         "date": cells.hours[::24, None].astype("M8[D]"),
@@ -35,7 +37,7 @@ def daily_table(cells: Cells, keep: Mask, threshold: float) -> pa.Table:
         "max_8h_measured": highest_measured,
         "max_8h_filled": highest,
         "hours_measured": hours_measured,
-        "hours_imputed": hours_of(~np.isnan(cells.value)) - hours_measured,
+        "hours_imputed": hours_of(~np.isnan(cells.value) & np.isnan(cells.measured)),
         "capture": hours_measured / 24,
         "validated": (hours_measured > 0)
         & (hours_of(cells.validated & ~np.isnan(cells.measured)) == hours_measured),
@@ -44,8 +46,24 @@ def daily_table(cells: Cells, keep: Mask, threshold: float) -> pa.Table:
         "mean_upper": mean_bounds[1],
         "max_8h_lower": highest_bounds[0],
         "max_8h_upper": highest_bounds[1],
+        "hours_doubtful": hours_of(cells.filled.is_flagged(BROKEN | UNSURE)),
     }
     return tabulate(DAILY, hours_of(keep) > 0, grids)
+
+
+def _intervals(cells: Cells, mean: Floats, highest: Floats, threshold: float) -> list[Floats]:
+    """Where a reading may be real or a fault, the interval spans those of both cases."""
+    bounds = list(daily_intervals(cells.sound, mean, highest, threshold))
+    if (is_unsure := cells.filled.is_flagged(UNSURE)).any():
+        without = cells.sound.without(is_unsure)
+        figures = daily_statistics(without.value, threshold)
+        others = daily_intervals(without, *figures, threshold)
+        for own, other, figure, otherwise in zip(
+            bounds, others, (mean, highest), figures, strict=True
+        ):
+            spanned = np.array([np.minimum(own[0], other[0]), np.maximum(own[1], other[1])])
+            np.copyto(own, spanned, where=figure != otherwise)
+    return bounds
 
 
 def daily_statistics(hourly: Floats, threshold: float) -> tuple[Floats, Floats]:

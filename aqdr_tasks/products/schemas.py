@@ -91,7 +91,9 @@ DAILY = pa.schema(
         _POLLUTANT,
         _field("date", pa.date32(), "Hong Kong day"),
         _optional("mean_measured", _NUMBER, "µg/m³: mean of the measured hours alone"),
-        _optional("mean_filled", _NUMBER, "µg/m³: mean of the measured and the estimated hours"),
+        _optional(
+            "mean_filled", _NUMBER, "µg/m³: mean with gaps, and stuck or dead runs, estimated"
+        ),
         _optional("max_8h_measured", _NUMBER, "µg/m³, O3 only: highest 8-hour mean, measured"),
         _optional("max_8h_filled", _NUMBER, "µg/m³, O3 only: highest 8-hour mean, with estimates"),
         _field("hours_measured", _COUNT, "Measured hours, of the day's 24"),
@@ -103,6 +105,7 @@ DAILY = pa.schema(
         _optional("mean_upper", _NUMBER, "µg/m³: its upper end"),
         _optional("max_8h_lower", _NUMBER, "µg/m³: lower end of that of `max_8h_filled`"),
         _optional("max_8h_upper", _NUMBER, "µg/m³: its upper end"),
+        _optional("hours_doubtful", _COUNT, "Measured hours that are, or may be, faults"),
     ]
 )
 

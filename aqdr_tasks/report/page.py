@@ -16,7 +16,7 @@ from aqdr_tasks.core.version import CODE_VERSION, SIMULATED_MARK
 from aqdr_tasks.files.writing import check_folder, replacing
 from aqdr_tasks.report.accuracy import Accuracy
 from aqdr_tasks.report.plots import Shown, pack_plots
-from aqdr_tasks.statistics.standards import describe_statistic
+from aqdr_tasks.statistics.wording import describe_statistic
 
 MOST_CELLS = 6_000_000  # five years of a city's hourly network make a page of some 15 MB
 _SCRIPTS = (

@@ -62,6 +62,7 @@ def describe_columns(panel: Panel) -> list[dict[str, str]]:
 
 def pack_plots(shown: Shown) -> dict[str, Any]:
     filled, columns = shown.filled, shown.columns
+    is_gap = np.isnan(filled.measured)  # the estimate of a doubtful reading is not shown
     panel, status = filled.panel, shown.status[:, columns]
     steps = int(np.flatnonzero((status >= 0).any(axis=1))[-1]) + 1
     days, day_rows = periods(panel.times[:steps], "D")
@@ -72,7 +73,7 @@ def pack_plots(shown: Shown) -> dict[str, Any]:
 
     def layers(column: int) -> str:
         lower, estimate, upper = (
-            _rounded(one[:, column], filled.value[:, column])
+            _rounded(np.where(is_gap[:, column], one[:, column], np.nan), filled.value[:, column])
             for one in (filled.estimates.lower, filled.estimates.value, filled.estimates.upper)
         )
         value = np.where(np.isnan(estimate), filled.measured[:, column], estimate)
@@ -101,9 +102,10 @@ def _remarks(shown: Shown) -> tuple[Indices, list[dict[str, str]]]:
     """Each cell's index among the combinations of words that occur."""
     filled = shown.filled
     flags, flag_names = name_flags(filled.flags.ravel())
+    method = (filled.estimates.method + 1) * np.isnan(filled.measured)
     parts: dict[str, tuple[np.ndarray, tuple[str, ...]]] = {
         "status": (filled.status, STATUSES),
-        "method": (filled.estimates.method + 1, ("", *filled.estimates.method_names)),
+        "method": (method, ("", *filled.estimates.method_names)),
         "unfilled": (filled.unfilled, ("", *(reason.name.lower() for reason in Unfilled))),
         "flags": (flags + 1, ("", *flag_names)),
         "source": (

@@ -1,11 +1,13 @@
 """Concentrations from one unit to another. Only a stated unit is ever converted."""
 
-from aqdr_tasks.core.variables import Variable, find_variable
+from aqdr_tasks.core.variables import Variable
 
 MICROGRAMS = "µg/m³"
 GAS_CONSTANT = 8.314462618  # J/(mol K)
 PRESSURE_KPA = 101.325
-ROOM_KELVIN = 293.15
+ZERO_CELSIUS = 273.15
+ROOM_KELVIN = ZERO_CELSIUS + 20
+_MICROGRAMS_IN = {"ng/m³": 0.001, MICROGRAMS: 1, "10 µg/m³": 10, "mg/m³": 1000}
 _PPB_IN = {"ppb": 1, "pphm": 10, "ppm": 1000}
 # g/mol. NOx is reported as NO2.
 _MOLAR_MASSES = {
@@ -18,13 +20,16 @@ _MOLAR_MASSES = {
 }
 
 
-def micrograms_in(unit: str, pollutant: str, kelvin: float = ROOM_KELVIN) -> float | None:
-    """The µg/m³ in one of this unit, or None if it is no unit of the pollutant."""
-    found = find_variable(pollutant)[0].find_unit(unit)
-    if found is None or found.name not in _PPB_IN:
-        return found.factor if found else None
-    litres_per_mole = GAS_CONSTANT * kelvin / PRESSURE_KPA
-    return _PPB_IN[found.name] * _MOLAR_MASSES[pollutant] / litres_per_mole
+def conversion_factor(source: str, target: str, pollutant: str, kelvin: float) -> float | None:
+    """How many of the target unit make one of the source, or None if that is not known."""
+    if source == target:
+        return 1
+    sizes: dict[str, float] = dict(_PPB_IN if {source, target} <= {*_PPB_IN} else _MICROGRAMS_IN)
+    if pollutant in _MOLAR_MASSES:
+        litres_per_mole = GAS_CONSTANT * kelvin / PRESSURE_KPA
+        per_ppb = _MOLAR_MASSES[pollutant] / litres_per_mole
+        sizes |= {unit: size * per_ppb for unit, size in _PPB_IN.items()}
+    return sizes[source] / sizes[target] if {source, target} <= {*sizes} else None
 
 
 def known_unit(variable: Variable) -> str:

@@ -1,18 +1,23 @@
 """Daily exposure for a whole territory, or at places without a monitor."""
 
 import logging
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.geography import distances_km
 from aqdr_tasks.core.panel import Floats, Indices, Mask, Panel
 from aqdr_tasks.core.variables import Variable
+from aqdr_tasks.impute.draws import INTERVAL_DRAWS, numbered_draws
 from aqdr_tasks.statistics import means
+from aqdr_tasks.statistics.completion import Completion
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +29,37 @@ LEAST_REACH_KM = 10  # a place may always be this far from a monitor
 LOCAL_KM = 0.3  # within about this distance, a monitor's air is the place's own
 SMOOTHING = 0.3  # of the usual distance between neighbouring monitors; see `_weights`
 DAILY_MEMORY = 0.6  # the correlation of a place's error from one day to the next
+_DAILY_NEWS = (1 - DAILY_MEMORY**2) ** 0.5
+UNKNOWN_SPREAD = 0.3  # of the log ratio of stations that never measured on the same day
 
 
 @dataclass(frozen=True)
 class Places:
     names: list[str]
     positions: Floats  # places × (latitude, longitude)
+
+
+@dataclass(frozen=True)
+class Record:
+    """The days that were asked for, with their faults redrawn, and the record that they are of."""
+
+    panel: Panel  # their sound measurements. Its times are taken for the starts of their steps
+    value: Floats  # the likeliest values
+    plane: Callable[[int, int], Floats]  # a completed copy, from a seed and its number
+    history: Floats  # daily means, days × series, of all the record. It fixes the stations' ratios
+    is_background: Mask  # per series: whether it stands for the air of its area
+
+    @classmethod
+    def of(cls, filled: Filled, days: DayRange, is_background: Mask, threshold: float) -> Self:
+        """The range is cut last, so that no day's value depends on it."""
+        rows, completion = days.rows(filled.panel.times), Completion(filled)
+        return cls(
+            filled.without(completion.doubts.is_broken).panel.rows(rows.start, rows.stop),
+            completion.value[rows],
+            lambda seed, draw: completion.plane(seed, draw)[rows],
+            means.daily_means(filled.panel, completion.value, threshold),
+            is_background,
+        )
 
 
 @dataclass(frozen=True)
@@ -41,50 +71,50 @@ class Exposure:
 
 
 def daily_exposure(
-    filled: Filled,
-    draws: Iterable[Floats],
-    is_used: Mask,
-    places: Places | None,
-    threshold: float,
-    seed: int,
-    copies: int = 0,
+    record: Record, places: Places | None, threshold: float, seed: int, copies: int = 0
 ) -> pd.DataFrame:
-    """Rows of `place`, `pollutant`, `date`, `value`, `lower` and `upper`.
+    """Rows of `place`, `pollutant`, `date`, `value`, `lower`, `upper` and `stations`.
 
     Args:
-        filled: The panel. Its times are taken for the starts of their steps.
-        draws: Completed copies of its values.
-        is_used: The series that stand for the air of their area.
+        record: What to average.
         places: Where to interpolate; by default, the mean of the whole territory.
         threshold: The share of its hours that a station's daily mean needs.
-        seed: For the errors of absent stations, and of interpolating.
+        seed: Chooses the draws.
         copies: If not 0, so many copies of the rows, with a `draw` column and its values.
     """
-    panel = filled.panel
-    daily = means.daily_means(panel, filled.value, threshold)
-    drawn = np.array([means.daily_means(panel, one, threshold).astype(np.float32) for one in draws])
-    is_used = is_used & ~np.isnan(daily).all(axis=0)
+    panel, planes = record.panel, numbered_draws(record.plane, seed, max(copies, INTERVAL_DRAWS))
+    daily = means.daily_means(panel, record.value, threshold)
+    drawn = np.array(
+        [means.daily_means(panel, one, threshold).astype(np.float32) for one in planes]
+    )
+    days, day_rows = means.periods(panel.times, "D")
+    measuring = np.where(np.logical_or.reduceat(~np.isnan(panel.values), day_rows), daily, np.nan)
+    is_used = record.is_background & ~np.isnan(record.history).all(axis=0)
     if places:
         is_used &= ~np.isnan(panel.positions).any(axis=1)
         _check_reach(places, panel.positions[is_used])
-    pollutants = np.array(_pollutants(panel))
-    days, tables = means.periods(panel.times, "D")[0], []
-    for pollutant in dict.fromkeys(pollutants[is_used].tolist()):
+    pollutants, tables = np.array(_pollutants(panel)), []
+    for pollutant in dict.fromkeys(pollutants[is_used & ~np.isnan(daily).all(axis=0)].tolist()):
         own = np.flatnonzero(is_used & (pollutants == pollutant))
         _check_units(pollutant, [panel.variables[column] for column in own])
         _, firsts, sites = np.unique(panel.site_numbers[own], True, True)
-        by_site, positions = _site_means(daily[:, own], sites), panel.positions[own[firsts]]
-        rng = np.random.default_rng([seed, *pollutant.encode()])
-        stations = _complete(by_site, _site_means(drawn[:, :, own], sites), rng)
+        history, site_daily, site_drawn, site_measuring = (
+            _site_means(one[..., own], sites) for one in (record.history, daily, drawn, measuring)
+        )
+        ratios, noise = _Ratios.fit(history), _Noise(days, len(drawn), (seed, *pollutant.encode()))
+        stations = ratios.draw(site_daily, site_drawn, noise)
         if places is None:
             found = Exposure(*(one.mean(axis=-1, keepdims=True) for one in vars(stations).values()))
+            if len(firsts) == 1 and pollutant:
+                log.warning("One station measures %s, so the territory's is its own.", pollutant)
         elif len(firsts) < LEAST_STATIONS:
             log.warning("Left out %s: interpolating needs %d stations.", pollutant, LEAST_STATIONS)
             continue
         else:
-            found = _interpolate(stations, by_site, positions, places, rng)
-        names = places.names if places else [TERRITORY]
-        tables.append(_tabulate(found, names, pollutant, days, copies))
+            positions = panel.positions[own[firsts]]
+            found = _interpolate(stations, history, ratios, positions, places, noise)
+        names, counts = places.names if places else [TERRITORY], (~np.isnan(site_measuring)).sum(1)
+        tables.append(_tabulate(found, names, pollutant, days, counts, copies))
     if not tables:
         raise InputError("No pollutant has enough stations with daily means. Give a longer record.")
     table = pd.concat(tables, ignore_index=True)
@@ -113,35 +143,82 @@ def _site_means(values: Floats, sites: Indices) -> Floats:
         return (np.nan_to_num(values) @ belongs) / (~np.isnan(values) @ belongs)
 
 
-def _complete(daily: Floats, drawn: Floats, rng: np.random.Generator) -> Exposure:
-    """Every station on every day that any has a mean, so that none's coming or going shows.
+@dataclass(frozen=True)
+class _Noise:
+    """Standard normal. That of a day is the same in any range of days."""
 
-    An absent station gets the day's level times its own usual ratio to the network.
+    days: NDArray[np.datetime64]
+    draws: int
+    seed: tuple[int, ...]
+
+    def daily(self, stream: int, count: int) -> Floats:
+        """Draws × days × `count`, correlated along the days of each year."""
+        parts, years = [], self.days.astype("M8[Y]")
+        for year in np.unique(years):
+            own = (self.days[years == year] - year).astype("m8[D]").astype(int)
+            rng = np.random.default_rng([*self.seed, stream, 1970 + int(year.astype(int))])
+            noise = rng.standard_normal((own[-1] + 1, self.draws, count), np.float32)
+            for day in range(1, len(noise)):
+                noise[day] = DAILY_MEMORY * noise[day - 1] + _DAILY_NEWS * noise[day]
+            parts.append(noise[own])
+        return np.concatenate(parts).swapaxes(0, 1)
+
+    def lasting(self, count: int, freedom: int) -> Floats:
+        """Draws × 1 × `count`, with the tails of a spread that so many cases gave."""
+        return np.random.default_rng(self.seed).standard_t(freedom, (self.draws, 1, count))
+
+
+@dataclass(frozen=True)
+class _Ratios:
+    """Each station's usual ratio to the network.
+
+    An absent station gets the day's level times its ratio, so that none's coming or going shows.
     """
-    is_known = ~np.isnan(daily)
-    ratios = np.ones(daily.shape[1])
 
-    def level(values: Floats) -> Floats:
+    ratios: Floats
+    spread: float  # of the log of a day's departure from them
+    shift: float  # added before taking logs
+
+    @classmethod
+    def fit(cls, daily: Floats) -> Self:
+        is_known, shift = ~np.isnan(daily), LOG_SHIFT * float(np.nanmean(np.abs(daily))) or 1
+        found, totals = cls(np.ones(daily.shape[1]), 0, shift), np.nansum(daily, axis=0)
+        for _ in range(LEVEL_ROUNDS):
+            expected = np.nan_to_num(found._level(daily))[:, 0] @ is_known
+            ratios = np.where(expected > 0, totals / np.where(expected > 0, expected, 1), 1)
+            found = replace(found, ratios=ratios.clip(1e-3))
+        known = is_known.sum(axis=1, keepdims=True)
+        misses = _log(daily, shift) - _log(found._level(daily) * found.ratios, shift)
+        # A day's level is fitted to its own stations, which shrinks their misses.
+        squares = (misses**2 * known / np.maximum(known - 1, 1))[is_known & (known > 1)]
+        return replace(found, spread=np.sqrt(squares.mean()) if len(squares) else UNKNOWN_SPREAD)
+
+    def complete(self, daily: Floats) -> Floats:
+        return np.where(np.isnan(daily), self._level(daily) * self.ratios, daily)
+
+    def draw(self, daily: Floats, drawn: Floats, noise: _Noise) -> Exposure:
+        """The fewer stations a day's level comes from, the larger an error all the absent share."""
+        is_known = ~np.isnan(daily)
+        drawn = np.where(
+            is_known, np.where(np.isnan(drawn), daily.astype(drawn.dtype), drawn), np.nan
+        )
+        shared = noise.daily(0, 1) / np.sqrt(np.maximum(is_known.sum(axis=1, keepdims=True), 1))
+        errors = self.spread * (shared + noise.daily(1, len(self.ratios)))
+        guesses = _perturb(self._level(drawn) * self.ratios, errors, self.shift)
+        return Exposure(self.complete(daily), np.where(is_known, drawn, guesses))
+
+    def _level(self, daily: Floats) -> Floats:
         with np.errstate(invalid="ignore"):  # 0/0 on a day without any station
-            return np.nansum(values, axis=-1, keepdims=True) / (is_known @ ratios)[:, None]
-
-    for _ in range(LEVEL_ROUNDS):
-        expected = np.nan_to_num(level(daily))[:, 0] @ is_known
-        ratios = np.where(
-            expected > 0, np.nansum(daily, axis=0) / np.where(expected > 0, expected, 1), 1
-        ).clip(1e-3)
-    fitted, shift = level(daily) * ratios, _shift(daily)
-    misses = (_log(daily, shift) - _log(fitted, shift))[
-        is_known & (is_known.sum(axis=1) > 1)[:, None]
-    ]
-    count = max(daily.shape[1], 2)
-    spread = np.sqrt(np.mean(misses**2) * count / (count - 1)) if len(misses) else 0
-    guesses = _perturb(level(drawn) * ratios, spread * _daily_noise(drawn.shape, rng), shift)
-    return Exposure(np.where(is_known, daily, fitted), np.where(is_known, drawn, guesses))
+            return (np.nansum(daily, axis=-1) / (~np.isnan(daily) @ self.ratios))[..., None]
 
 
 def _interpolate(
-    stations: Exposure, daily: Floats, positions: Floats, places: Places, rng: np.random.Generator
+    stations: Exposure,
+    history: Floats,
+    ratios: _Ratios,
+    positions: Floats,
+    places: Places,
+    noise: _Noise,
 ) -> Exposure:
     """The error is that of predicting each monitor from the others: a lasting part and a daily."""
     between, to_places = (
@@ -149,16 +226,17 @@ def _interpolate(
         distances_km(places.positions, positions),
     )
     np.fill_diagonal(between, np.inf)
-    smoothing, shift = SMOOTHING * np.median(between.min(axis=1)), _shift(daily)
-    misses = _log(daily, shift) - _log(stations.value @ _weights(between, smoothing).T, shift)
+    smoothing, shift = SMOOTHING * np.median(between.min(axis=1)), ratios.shift
+    predicted = ratios.complete(history) @ _weights(between, smoothing).T
+    misses = _log(history, shift) - _log(predicted, shift)
     # A remote monitor's miss says little of the places among the others.
     misses = misses[
         :, between.min(axis=1) <= max(_reach_km(positions) / 2, np.median(between.min(axis=1)))
     ]
     lasting = np.nanmean(misses, axis=0)
-    count, size = len(positions), (len(stations.draws), len(daily), len(places.names))
-    errors = np.sqrt(np.mean(lasting**2)) * rng.standard_t(count, (size[0], 1, size[2]))
-    errors = errors + np.sqrt(np.nanmean((misses - lasting) ** 2)) * _daily_noise(size, rng)
+    count = len(places.names)
+    errors = np.sqrt(np.mean(lasting**2)) * noise.lasting(count, len(positions))
+    errors = errors + np.sqrt(np.nanmean((misses - lasting) ** 2)) * noise.daily(2, count)
 
     nearest = to_places.min(axis=1)
     remoteness = -np.expm1(-((nearest / LOCAL_KM) ** 2))
@@ -172,20 +250,6 @@ def _weights(distances: Floats, smoothing: Floats | float) -> Floats:
     """Inverse squared distance, softened so that one monitor's own street does not dominate."""
     weights = 1 / (distances**2 + smoothing**2)
     return weights / weights.sum(axis=1, keepdims=True)
-
-
-def _daily_noise(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
-    """Standard normal, and correlated along the days."""
-    noise = rng.standard_normal(shape, np.float32)
-    for day in range(1, shape[1]):
-        noise[:, day] = (
-            DAILY_MEMORY * noise[:, day - 1] + np.sqrt(1 - DAILY_MEMORY**2) * noise[:, day]
-        )
-    return noise
-
-
-def _shift(daily: Floats) -> float:
-    return LOG_SHIFT * float(np.nanmean(np.abs(daily))) or 1
 
 
 def _log(values: Floats, shift: float) -> Floats:
@@ -223,7 +287,12 @@ def _check_units(pollutant: str, variables: list[Variable]) -> None:
 
 
 def _tabulate(
-    found: Exposure, names: list[str], pollutant: str, days: np.ndarray, copies: int
+    found: Exposure,
+    names: list[str],
+    pollutant: str,
+    days: np.ndarray,
+    counts: Indices,
+    copies: int,
 ) -> pd.DataFrame:
     place, day = np.nonzero(~np.isnan(found.value.T))
     value, draws = found.value[day, place], found.draws[:, day, place].astype(float)
@@ -237,6 +306,7 @@ def _tabulate(
             "value": value,
             "lower": np.minimum(lower, value),
             "upper": np.maximum(upper, value),
+            "stations": counts[day],
         }
     )
     draws = np.where(is_certain, value, draws)

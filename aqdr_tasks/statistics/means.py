@@ -35,13 +35,18 @@ def period_means(values: Floats, starts: Indices, size: int, threshold: float) -
     return np.where(is_enough(count, size, threshold), total / np.maximum(count, 1), np.nan)
 
 
-def highest_8h_means(hourly: Floats, starts: Indices, threshold: float) -> Floats:
-    """Of each day. A mean belongs to the day of its last hour, as in EU Directive 2008/50/EC."""
+def highest_8h_means(
+    hourly: Floats, starts: Indices, threshold: float, needs_hours: bool = True
+) -> Floats:
+    """Of each day. A mean belongs to the day of its last hour, as in EU Directive 2008/50/EC.
+
+    A day needs enough such means and, with `needs_hours`, enough hours of its own.
+    """
     means = running_mean(hourly, 8, threshold)
-    counts = (np.add.reduceat(~np.isnan(one), starts, dtype=np.int32) for one in (hourly, means))
-    return np.where(
-        is_enough(np.minimum(*counts), 24, threshold), np.fmax.reduceat(means, starts), np.nan
-    )
+    count = np.add.reduceat(~np.isnan(means), starts, dtype=np.int32)
+    if needs_hours:
+        count = np.minimum(count, np.add.reduceat(~np.isnan(hourly), starts, dtype=np.int32))
+    return np.where(is_enough(count, 24, threshold), np.fmax.reduceat(means, starts), np.nan)
 
 
 def periods(times: NDArray[np.datetime64], unit: str) -> tuple[NDArray[np.datetime64], Indices]:

@@ -150,14 +150,14 @@ def test_the_default_is_the_newest_year_and_the_limit_five(tmp_path):
 
 def test_a_repeated_view_redoes_only_what_changed(tmp_path, monkeypatch):
     calls = []
-    for name in ("overview_of", "summarise", "measure_accuracy"):
+    for name in ("overview_of", "stored_summary", "measure_accuracy"):
         real = getattr(report, name)
         monkeypatch.setattr(report, name, lambda *a, n=name, f=real: calls.append(n) or f(*a))
     readings = tidy(np.arange(60.0), HOUR_ENDS[:60])
     settings = make_store(tmp_path, readings[:50])
     render_report(settings, NOW)
     render_report(settings, NOW + HOUR)
-    assert calls == ["overview_of", "summarise", "measure_accuracy"]
+    assert calls == ["overview_of", "stored_summary", "measure_accuracy"]
 
     make_store(tmp_path, readings)
     assert "Of 60 monitor-hours" in render_report(settings, NOW)

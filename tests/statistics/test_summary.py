@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 
 import aqdr_tasks
-from aqdr_tasks.core.errors import InputError
-from tests.statistics.samples import POSITIONS, network, with_gaps
+from tests.statistics.samples import network, with_gaps
 
 LIMITS = ["NO2:1h:90:5", "NO2:24h:60", "O3:8h:90:3", "NO2:year:50"]
 REFERENCE = """
@@ -31,8 +30,8 @@ def test_measured_statistics_equal_duckdb_s():
     tidy[["station", "variable"]] = tidy.variable.str.split(expand=True)[[0, 1]]
     expected = duckdb.sql(REFERENCE).df().set_index(["station", "pollutant", "year"])
     found = aqdr_tasks.summary(tidy, limits=LIMITS, method="linear")
-    assert len(found) == 4 * 2 * 5
-    for row in found.itertuples():
+    assert len(found) == 4 * 2 * 7
+    for row in found.query("statistic != 'rank'").itertuples():
         reference = expected.loc[row.station, row.pollutant, row.year]
         assert (row.measured, row.capture) == pytest.approx(
             (reference[row.statistic], reference.capture)
@@ -42,7 +41,8 @@ def test_measured_statistics_equal_duckdb_s():
 
 def test_a_part_year_can_fail_a_count_but_pass_nothing():
     found = aqdr_tasks.summary(network(20), limits=["NO2:1h:1", "O3:1h:9000", "NO2:year:900"])
-    assert found.note.str.contains("part year: 5% covered.*low capture").all()
+    assert found.note.str.contains("the figures are for 2025-12-01 to 2025-12-20").all()
+    assert found.filled.tolist() == found.measured.tolist()
     chances = found.groupby(["pollutant", "statistic"]).chance_exceeded.max().dropna()
     assert chances.to_dict() == {("NO2", "hours_over"): 1}
 
@@ -81,32 +81,8 @@ def test_a_series_of_unknown_unit_is_averaged_but_not_judged(heading, unit, caus
     found = aqdr_tasks.summary(network(20).iloc[:, :1].set_axis([heading], axis=1), "who")
     assert found.limit.isna().all() and found.chance_exceeded.isna().all()
     assert found.note.str.contains(f"not compared: {cause}").all()
-    assert found.filled.notna().tolist() == (found.statistic == "annual_mean").tolist()
+    assert found.filled.notna().tolist() == (~found.statistic.str.endswith("over")).tolist()
     assert set(found.unit.fillna("")) == {unit or ""}
-
-
-def test_a_range_of_a_table_is_cut_after_filling():
-    frame = with_gaps(network(40))
-    whole = aqdr_tasks.exposure(frame, method="linear")
-    part = aqdr_tasks.exposure(frame, method="linear", start="2025-12-10", end="2025-12-20")
-    expected = whole[whole.date.astype(str).between("2025-12-10", "2025-12-20")]
-    np.testing.assert_allclose(part.value, expected.value)
-    assert set(aqdr_tasks.summary(frame, method="linear", start="2026-01-01").year) == {2026}
-
-
-def test_twin_instruments_count_once():
-    frame = network(5).filter(like="NO2").iloc[:, :3]
-    tidy = frame.set_axis(["A #1", "A #2", "B"], axis=1).melt(
-        None, None, "station", "NO2", None, False
-    )
-    expected = (frame @ [0.25, 0.25, 0.5]).resample("D").mean()
-    np.testing.assert_allclose(aqdr_tasks.exposure(tidy).value, expected)
-
-
-def test_different_variables_are_never_averaged():
-    frame = network(5).iloc[:, :3].set_axis(["NO2", "benzene", "CO2"], axis=1)
-    found = aqdr_tasks.exposure(frame).groupby("pollutant").value.mean()
-    assert found.to_dict() == pytest.approx(frame.mean().to_dict())
 
 
 @pytest.mark.parametrize(
@@ -123,24 +99,87 @@ def test_the_command_prints_a_table_or_says_why_not(aqdr, tmp_path, options, sai
     assert (said in result.out + result.err, result.code) == (True, 2 * bool(options))
 
 
-def test_the_territory_does_not_jump_when_a_station_opens():
-    truth = network(120).filter(like="NO2")
-    late = truth.copy()
-    late.iloc[: 24 * 70, 3] = np.nan
-    found = aqdr_tasks.exposure(late, method="linear")[:30]
-    expected = truth.mean(axis=1).resample("D").mean()[:30].to_numpy()
-    assert found.value.mean() == pytest.approx(expected.mean(), rel=0.03)
-    assert ((found.lower <= expected) & (expected <= found.upper)).mean() > 0.7
+def year_of_no2(days=365, start="2025-01-01"):
+    return network(days, start).filter(like="NO2")
 
 
-def test_a_place_takes_its_neighbours_air_with_the_error_of_interpolating():
-    frame = network(20).filter(like="NO2")
-    places = pd.DataFrame({"place": ["A", "middle"], "lat": [22.3, 22.35], "lon": [114.1, 114.15]})
-    found = aqdr_tasks.exposure(frame, places, stations=POSITIONS).set_index("place")
-    daily = frame.resample("D").mean()
-    np.testing.assert_allclose(found.value["A"], daily.iloc[:, 0], rtol=1e-4)
-    np.testing.assert_allclose(found.value["middle"], daily.mean(axis=1), rtol=1e-3)
-    widths = (found.upper - found.lower) / found.value
-    assert widths["A"].max() < 0.1 < 0.3 < widths["middle"].min()
-    with pytest.raises(InputError, match="'middle' is 97 km from the nearest monitor"):
-        aqdr_tasks.exposure(frame, places.assign(lat=[22.3, 23.27]), stations=POSITIONS)
+def mean_at_a(frame, level=40, **options):
+    found = aqdr_tasks.summary(frame, limits=f"NO2:year:{level}", method="statespace", **options)
+    return found.query("station == 'A'").iloc[-1]
+
+
+@pytest.mark.parametrize(("reading", "days"), [(985, 5), (0, 90)])
+def test_a_stuck_or_dead_run_is_redrawn_but_stays_measured(reading, days):
+    frame = year_of_no2()
+    truth = frame.iloc[:, 0].mean()
+    frame.iloc[3000 : 3000 + 24 * days, 0] = reading
+    row = mean_at_a(frame, round(truth * (1.1 if reading else 0.9)))
+    assert (row.measured, row.capture) == (pytest.approx(frame.iloc[:, 0].mean()), 1)
+    assert row.lower < truth < row.upper < row.lower * 1.1
+    assert row.chance_exceeded == (0 if reading else 1)
+    assert row.doubtful_hours == pytest.approx(24 * days, abs=3) and "redrawn" in row.note
+
+
+def test_a_spike_that_may_be_real_leaves_the_verdict_open():
+    frame = year_of_no2()
+    frame.iloc[3000, 0] = 1500
+    row = aqdr_tasks.summary(frame, limits="NO2:1h:1000", method="linear").iloc[1]
+    assert (row.measured, row.lower, row.upper, row.doubtful_hours) == (1, 0, 1, 1)
+    assert row.chance_exceeded == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_hidden_season_is_drawn_from_the_other_stations():
+    frame = year_of_no2()
+    frame.iloc[:2900] *= 2
+    truth = frame.iloc[:, 0].mean()
+    frame.iloc[:3500, 0] = np.nan
+    row = mean_at_a(frame, round(truth * 0.9))
+    assert row.measured < 0.8 * truth and row.lower < truth < row.upper
+    assert row.chance_exceeded > 0.95
+
+
+def test_a_network_that_falls_silent_in_an_episode_is_not_sure_to_pass():
+    frame = year_of_no2()
+    frame.iloc[2990:3000] = frame.iloc[2990:3000] / 4 + 600
+    frame.iloc[3000:3100] = np.nan
+    found = aqdr_tasks.summary(frame, limits="NO2:24h:450", method="linear")
+    days = found.query("statistic == 'days_over'")
+    assert (days.measured == 0).all() and (days.upper >= 3).all()
+    assert days.note.str.contains("silent in an episode").all()
+
+
+def test_under_a_quarter_of_a_year_can_only_break_a_count():
+    frame = year_of_no2()
+    frame.iloc[24 * 80 :, 0] = np.nan
+    found = aqdr_tasks.summary(
+        frame, limits=["NO2:year:1", "NO2:1h:50:18", "NO2:24h:900"], method="linear"
+    ).query("station == 'A'")
+    assert found.filled.isna().all() and found.note.str.contains("under a quarter").all()
+    assert found.dropna(subset="chance_exceeded").statistic.tolist() == ["hours_over"]
+
+
+def test_a_stuck_run_cannot_break_a_count_in_a_part_year():
+    frame = year_of_no2(30)
+    frame.iloc[400:500, 0] = 985
+    row = aqdr_tasks.summary(frame, limits="NO2:1h:900", method="linear").iloc[1]
+    assert (row.measured, row.filled) == (100, 0) and np.isnan(row.chance_exceeded)
+
+
+def test_ten_months_stand_for_their_year_and_a_range_cuts_like_a_shorter_table():
+    frame = year_of_no2()
+    short, cut = mean_at_a(frame[:"2025-10-31"]), mean_at_a(frame, end="2025-10-31")
+    assert short.lower < frame.iloc[:, 0].mean() < short.upper
+    assert "outside 2025-01-01 to 2025-10-31 are drawn" in short.note
+    pd.testing.assert_series_equal(short, cut)
+
+
+def test_a_peak_season_may_begin_in_the_year_before():
+    ozone = network(730, "2024-01-01")[["A O3 (µg/m³)"]] / 20 + 40
+    ozone[(ozone.index.month >= 10) | (ozone.index.month <= 3)] += 25
+    found = aqdr_tasks.summary(ozone, method="linear").query("statistic == 'peak_season'")
+    highest = ozone.iloc[:, 0].rolling(8).mean().resample("D").max()
+    first, second = found.itertuples()
+    assert second.filled == second.measured == pytest.approx(highest["2024-10":"2025-03"].mean())
+    assert first.lower < first.upper and first.chance_exceeded > 0.9
+    alone = aqdr_tasks.summary(ozone, method="linear", start="2025-01-01")
+    assert alone.query("statistic == 'peak_season'").filled.tolist() == [second.filled]

@@ -4,13 +4,14 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeVar
 
 import numpy as np
 
 from aqdr_tasks.config.settings import Settings
 from aqdr_tasks.core.filled import Filled, Unfilled
+from aqdr_tasks.core.flags import BROKEN, DOUBTFUL, UNSURE, Flag
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.core.version import CODE_VERSION
 from aqdr_tasks.hongkong.clock import DAY, HOUR, MONTH, day_of, hour_of, hours_between
@@ -68,7 +69,8 @@ class MonthFiller:
         """From midnight on the day before the month, with that month's own last estimates."""
         cells = self._month(month, self.made_from(month))
         last_hours = slice(24 - LEAD_HOURS, 24)
-        if (cells.in_operation & np.isnan(cells.filled.measured))[last_hours].any():
+        needs_estimate = np.isnan(cells.measured) | cells.filled.is_flagged(BROKEN | UNSURE)
+        if (cells.in_operation & needs_estimate)[last_hours].any():
             before = month - MONTH
             made_from = self._key(self.made_from(before))
             end = self._through_cache(
@@ -105,7 +107,21 @@ class MonthFiller:
                 notes.append(
                     f"No model could be fitted ({error!r}); one of the month's span stood in."
                 )
-        filled = fill_panel(panel, self._options, observed.is_invalid, fitted, is_operating, wanted)
+        fill = partial(
+            fill_panel,
+            panel,
+            self._options,
+            fitted=fitted,
+            in_operation=is_operating,
+            estimates_doubtful=True,
+        )
+        filled = fill(observed.is_invalid, wanted=wanted)
+        # A suspect reading informs the estimates, so its own takes a fill that does not see it.
+        is_suspect = filled.is_flagged(Flag.SUSPECT) & ~filled.is_flagged(DOUBTFUL)
+        if (own := is_suspect & wanted & panel.is_target).any():
+            blind = fill(observed.is_invalid | is_suspect, wanted=own).estimates
+            for name in ("value", "lower", "upper"):
+                getattr(filled.estimates, name)[own] = getattr(blind, name)[own]
         filled = filled.part(rows, count)
         estimates = replace(filled.estimates, notes=(*notes, *filled.estimates.notes))
         filled = replace(filled, estimates=estimates)
@@ -150,6 +166,7 @@ class MonthFiller:
             validated=is_measured & (origins == Origin.VALIDATED),
             causes=causes.astype(np.int8),
             settled=is_past & (is_measured | ~is_operating | span.is_final),
+            is_final=span.is_final,
         )
 
     def _end(self, month: np.datetime64) -> MonthEnd:
