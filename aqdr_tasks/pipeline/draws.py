@@ -1,6 +1,6 @@
 """Draws of the published estimates. A day's draws are the same in any range that is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
@@ -23,13 +23,17 @@ DRAWN_TABLES = ("hourly", "daily")
 class PublishedSpan:
     """Whole months of the `hourly` table, on a grid.
 
-    With `redraws`, doubtful readings are drawn too, as statistics need.
+    `find_doubts` says which measurements are drawn too.
     """
 
     def __init__(
-        self, store: Store, first: np.datetime64, last: np.datetime64, redraws: bool
+        self,
+        store: Store,
+        first: np.datetime64,
+        last: np.datetime64,
+        find_doubts: Callable[[Filled], Doubts],
     ) -> None:
-        self._store, self._redraws = store, redraws
+        self._store, self._find_doubts = store, find_doubts
         self._published = store.published.months("hourly")
         self.months = months_spanning(first, last)
         self._rows = cache(self._read)
@@ -54,8 +58,7 @@ class PublishedSpan:
             hours_between(month - MONTH, month), hours_between(month - MONTH, month + MONTH)
         )
         filled = self.filled(month - MONTH, month + MONTH)
-        no_doubts = Doubts(*np.zeros((2, *filled.flags.shape), bool))
-        return Completion(filled, own, None if self._redraws else no_doubts)
+        return Completion(filled, self._find_doubts(filled), own)
 
     def _read(self, month: np.datetime64) -> pa.Table:
         if month not in self._published:
@@ -72,7 +75,8 @@ def drawn_tables(
         raise InputError(f"Draws are of the {' and '.join(DRAWN_TABLES)} tables, not of {table}.")
     days = rows["date"].to_numpy()
     is_daily = table == "daily"
-    span = PublishedSpan(store, days.min() - is_daily * DAY, days.max(), redraws=is_daily)
+    find_doubts = Doubts.flagged if is_daily else Doubts.none
+    span = PublishedSpan(store, days.min() - is_daily * DAY, days.max(), find_doubts)
     cells = locate(rows, span.months[0])
     thresholds = np.zeros(rows.num_rows)
     for month in span.months if is_daily else ():

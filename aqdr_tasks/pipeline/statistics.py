@@ -14,6 +14,7 @@ from aqdr_tasks.pipeline.draws import PublishedSpan
 from aqdr_tasks.pipeline.read import published_days, read_rows
 from aqdr_tasks.products.regridding import locate
 from aqdr_tasks.products.selection import Selection
+from aqdr_tasks.statistics.completion import Doubts
 from aqdr_tasks.statistics.exposure import Record
 from aqdr_tasks.statistics.questions import check_limits
 from aqdr_tasks.statistics.standards import Limit
@@ -36,7 +37,7 @@ def stored_summary(
 
 def stored_record(store: Store, days: DayRange) -> Record:
     first, last = _first_and_last(store, days)
-    span = PublishedSpan(store, first, last, redraws=True)
+    span = PublishedSpan(store, first, last, Doubts.in_hindsight)
     rows = slice(*(hours_between(span.months[0], day) for day in (first, last + DAY)))
     filled = span.filled(span.months[0], span.months[-1]).part(rows)
     return Record(

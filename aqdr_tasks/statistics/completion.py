@@ -11,12 +11,12 @@ from typing import Self
 import numpy as np
 
 from aqdr_tasks.core.filled import Filled
-from aqdr_tasks.core.flags import BROKEN, UNSURE, Flag
+from aqdr_tasks.core.flags import BROKEN, DOUBTFUL, UNSURE
 from aqdr_tasks.core.panel import Floats, Mask
 from aqdr_tasks.core.runs import run_lengths
 from aqdr_tasks.impute.draws import Sampler
 from aqdr_tasks.impute.long_gaps import LongGaps
-from aqdr_tasks.impute.screening.dead import along_idle_runs
+from aqdr_tasks.impute.screening.hindsight import find_long_faults
 
 LONG_GAP_DAYS = 28  # the draws of estimates are calibrated on gaps up to this long
 
@@ -27,16 +27,20 @@ class Doubts:
     is_unsure: Mask  # those that may be faults or may be real
 
     @classmethod
-    def of(cls, filled: Filled, follows_runs: bool = False) -> Self:
-        """Screening remembers only weeks, and so loses sight of a monitor that idles for months.
+    def flagged(cls, filled: Filled) -> Self:
+        is_broken = filled.is_flagged(BROKEN)
+        return cls(is_broken, filled.is_flagged(UNSURE) & ~is_broken)
 
-        With `follows_runs`, the rest of such a run is unsure too.
-        """
-        is_broken, is_unsure = filled.is_flagged(BROKEN), filled.is_flagged(UNSURE)
-        if follows_runs:
-            idles = filled.is_flagged(Flag.DEAD | Flag.FLATLINE | Flag.SUSPECT)
-            is_unsure |= along_idle_runs(filled.panel, idles)
-        return cls(is_broken, is_unsure & ~is_broken)
+    @classmethod
+    def in_hindsight(cls, filled: Filled) -> Self:
+        """Those, and the faults that last for longer than screening remembers."""
+        flagged, (is_broken, is_unsure) = cls.flagged(filled), find_long_faults(filled)
+        is_broken |= flagged.is_broken
+        return cls(is_broken, (is_unsure | flagged.is_unsure) & ~is_broken)
+
+    @classmethod
+    def none(cls, filled: Filled) -> Self:
+        return cls(*np.zeros((2, *filled.flags.shape), bool))
 
     @cached_property
     def is_any(self) -> Mask:
@@ -48,8 +52,8 @@ class Completion:
 
     Args:
         filled: The record. Any estimates that it has of doubtful readings are used.
+        doubts: The readings to redraw.
         rows: Those that `value` and a plane hold; by default, all. The others only set the scene.
-        doubts: By default, those that screening raised.
         wanted: For yearly figures, the cells that must all have a value. By default, a cell that
             the fill left empty stays empty.
     """
@@ -57,20 +61,22 @@ class Completion:
     def __init__(
         self,
         filled: Filled,
+        doubts: Doubts,
         rows: slice = slice(None),
-        doubts: Doubts | None = None,
         wanted: Mask | None = None,
     ) -> None:
         self._measured, self._rows = filled.measured, rows
-        self.doubts = doubts or Doubts.of(filled)
-        trusted = filled.without(self.doubts.is_any)
-        self.is_long = np.isnan(trusted.value)
+        trusted = filled.without(doubts.is_any)
+        self.doubts, self.is_long = doubts, np.isnan(trusted.value)
+        is_gap = np.isnan(trusted.measured)
+        # A doubtful reading that informed the estimates has drawn those beside it to itself.
+        if (has_informed := doubts.is_any & ~filled.is_flagged(DOUBTFUL)).any():
+            self.is_long |= run_lengths(is_gap) != run_lengths(is_gap & ~has_informed)
         if wanted is None:
-            wanted = np.zeros_like(self.is_long)
-            wanted[rows] = self.doubts.is_any[rows]
+            wanted = np.zeros_like(is_gap)
+            wanted[rows] = (doubts.is_any | ~np.isnan(filled.value))[rows]
         else:
-            gap_steps = run_lengths(np.isnan(filled.measured) | self.doubts.is_broken)
-            self.is_long |= gap_steps > filled.panel.steps_in(24 * LONG_GAP_DAYS)
+            self.is_long |= run_lengths(is_gap) > filled.panel.steps_in(24 * LONG_GAP_DAYS)
         self.is_long &= wanted
         estimates = np.where(self.is_long, np.nan, trusted.estimates.value)
         self._short = replace(trusted, estimates=replace(trusted.estimates, value=estimates))

@@ -17,7 +17,7 @@ from aqdr_tasks.core.panel import Floats, Indices, Mask, Panel
 from aqdr_tasks.core.variables import Variable
 from aqdr_tasks.impute.draws import INTERVAL_DRAWS, numbered_draws
 from aqdr_tasks.statistics import means
-from aqdr_tasks.statistics.completion import Completion
+from aqdr_tasks.statistics.completion import Completion, Doubts
 
 log = logging.getLogger(__name__)
 
@@ -52,9 +52,10 @@ class Record:
     @classmethod
     def of(cls, filled: Filled, days: DayRange, is_background: Mask, threshold: float) -> Self:
         """The range is cut last, so that no day's value depends on it."""
-        rows, completion = days.rows(filled.panel.times), Completion(filled)
+        rows, doubts = days.rows(filled.panel.times), Doubts.in_hindsight(filled)
+        completion = Completion(filled, doubts)
         return cls(
-            filled.without(completion.doubts.is_broken).panel.rows(rows.start, rows.stop),
+            filled.without(doubts.is_broken).panel.rows(rows.start, rows.stop),
             completion.value[rows],
             lambda seed, draw: completion.plane(seed, draw)[rows],
             means.daily_means(filled.panel, completion.value, threshold),

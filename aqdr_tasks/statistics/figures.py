@@ -83,7 +83,7 @@ class Calculator:
 
     def _average(self, values: Floats, columns: np.ndarray, averaging: _Averaging) -> Floats:
         period, share, needs_hours = averaging
-        values = values if len(columns) == values.shape[1] else values[:, columns]
+        values = values if len(columns) == values.shape[1] else values.take(columns, axis=1)
         if period == "day":
             return means.period_means(values, self._day_rows, self._panel.steps_in(24), share)
         if period != "step" and (size := self._panel.steps_in(1)) > 1:

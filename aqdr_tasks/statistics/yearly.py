@@ -80,16 +80,23 @@ class Summary:
         self._filled, years = lay_out(filled, days, has_seasons)
         self._panel, self._threshold = self._filled.panel, threshold
         self.questions = list(list_questions(self._panel, years, limits, threshold))
-        self._doubts = Doubts.of(self._filled, follows_runs=True)
+        self._doubts = Doubts.in_hindsight(self._filled)
         self._trusted = np.where(self._doubts.is_any, np.nan, self._panel.values)
         firsts = [self._first(question) for question in self.questions] or [years[0].first]
         # A day's first 8-hour mean begins the evening before.
         self._rows = rows_between(self._panel, min(firsts) - np.timedelta64(1, "D"), years[-1].stop)
-        self._completion = Completion(self._filled, self._rows, self._doubts, self._wanted())
+        self._completion = Completion(self._filled, self._doubts, self._rows, self._wanted())
 
     def planes(self, seed: int) -> Iterator[Floats]:
         """Completed copies of the rows that the figures are of."""
         return numbered_draws(self._completion.plane, seed)
+
+    def has_filled_figure(self, column: int, year: Year) -> bool:
+        cells = rows_between(self._panel, year.first, year.stop), column
+        return (
+            self._is_measured_enough(column, year)
+            and not self._completion.is_left_empty[cells].any()
+        )
 
     def answer(self, seed: int) -> Answers:
         is_possible = np.array([question.is_possible for question in self.questions])
@@ -157,7 +164,7 @@ class Summary:
         panel, doubts, completion = self._panel, self._doubts, self._completion
         cells = rows_between(panel, year.first, year.stop), column
         is_enough = self._is_measured_enough(column, year)
-        is_complete = is_enough and not completion.is_left_empty[cells].any()
+        is_complete = self.has_filled_figure(column, year)
         first, last = (one.astype("M8[D]") for one in (year.span_first, year.span_stop - _SECOND))
         is_cut = year.span_stop - year.span_first <= year.seconds - np.timedelta64(1, "D")
         whose = "year" if year.is_whole else "span"

@@ -55,10 +55,9 @@ class YearTrial:
     def figures(self) -> tuple[pd.DataFrame, Floats]:
         """A row for each figure that `summary` would give, with its `truth`; and their draws."""
         summary, truth = Summary(self.filled, (), CAPTURE, DayRange()), self.truth
-        table = summary.table(summary.answer(0))
         figures = []
-        for question, has_figure in zip(summary.questions, table["filled"].notna(), strict=True):
-            if has_figure and (mean := question.figure).column in self.columns:
+        for mean in (question.figure for question in summary.questions):
+            if mean.column in self.columns and summary.has_filled_figure(mean.column, mean.year):
                 figures.append(mean)
                 figures += [
                     replace(mean, statistic=statistic, level=level)

@@ -183,3 +183,14 @@ def test_a_peak_season_may_begin_in_the_year_before():
     assert first.lower < first.upper and first.chance_exceeded > 0.9
     alone = aqdr_tasks.summary(ozone, method="linear", start="2025-01-01")
     assert alone.query("statistic == 'peak_season'").filled.tolist() == [second.filled]
+
+
+def test_a_monitor_that_flickers_near_zero_for_months_is_never_sure_to_pass():
+    frame = year_of_no2()
+    truth = frame.iloc[:, 0].mean()
+    frame.iloc[3000:6000, 0] = np.random.default_rng(0).choice([2, 4], 3000)
+    assert aqdr_tasks.fill(frame, "linear").filter(like="_flags").count().sum() < 100
+    row = mean_at_a(frame, round(0.85 * truth))
+    assert row.lower == pytest.approx(row.measured, rel=0.01) and row.upper > 0.98 * truth
+    assert 0.4 < row.chance_exceeded < 0.6
+    assert row.doubtful_hours == 3000

@@ -9,10 +9,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from aqdr_tasks.core.panel import Floats, Indices, Mask
-from aqdr_tasks.impute.long_gaps.process import YEAR_DAYS, Posterior
+from aqdr_tasks.impute.long_gaps.process import (
+    ALONE,
+    AMONG_PEERS,
+    YEAR_DAYS,
+    Posterior,
+    QuickErrors,
+)
 
 ROOT_SHIFT = 0.2  # of a series' mean; keeps the root from magnifying noise near zero
 POWER = 0.25
@@ -77,6 +82,7 @@ class _Stage:
     drawn: Indices
     baseline: Floats  # per day
     posterior: Posterior
+    inflation: Floats  # per drawn day: how much its uncertainty alone would raise its mean
 
 
 class DailyModel:
@@ -97,20 +103,16 @@ class DailyModel:
         self._roots = _root(daily[:, column] / self._level)
         self._stages: list[_Stage] = []
         is_known = ~np.isnan(self._roots)
-        self.is_alone = wanted & ~is_known
-
-        peers = reference.mean
-        if (drawn := self.is_alone & ~np.isnan(peers)).any():
-            features = np.hstack([_peer_features(reference), PARTNER_SPREAD * partners])
-            given, sizes = is_known & ~np.isnan(peers), reference.error_sizes
-            self._add_stage(given, drawn, peers, features, sizes, LOCAL_SEASON_SPREAD)
-            self.is_alone &= ~drawn
-        if self.is_alone.any():
-            days = len(daily)
-            features, sizes = np.empty((days, 0)), np.ones(days)
-            season = SEASON_SPREAD * float(np.nanstd(self._roots))
+        is_alone, peers, days = wanted & ~is_known, reference.mean, len(daily)
+        if (drawn := is_alone & ~np.isnan(peers)).any():
+            calendar = _calendar_features(days, LOCAL_SEASON_SPREAD)
+            features = np.hstack([_peer_features(reference), PARTNER_SPREAD * partners, calendar])
+            given = is_known & ~np.isnan(peers)
+            self._add_stage(given, drawn, peers, features, reference.error_sizes, AMONG_PEERS)
+        if (is_alone := is_alone & ~drawn).any():
+            features = _calendar_features(days, SEASON_SPREAD * float(np.nanstd(self._roots)))
             self._add_stage(
-                is_known | drawn, self.is_alone, np.zeros(days), features, sizes, season
+                is_known | drawn, is_alone, np.zeros(days), features, np.ones(days), ALONE
             )
 
     def draw(self, rng: np.random.Generator | None) -> Floats:
@@ -120,7 +122,7 @@ class DailyModel:
             anomalies = (roots - stage.baseline)[stage.given].astype(np.float32)
             roots[stage.drawn] = stage.baseline[stage.drawn] + stage.posterior.gain @ anomalies
             if rng:
-                roots[stage.drawn] += stage.posterior.error(rng)
+                roots[stage.drawn] += stage.posterior.error(rng) - stage.inflation
         return self._level * _undo_root(roots)
 
     def _add_stage(
@@ -130,13 +132,14 @@ class DailyModel:
         baseline: Floats,
         features: Floats,
         sizes: Floats,
-        season_spread: float,
+        errors: QuickErrors,
     ) -> None:
         known, unknown = np.flatnonzero(given), np.flatnonzero(drawn)
         values = (_root(self.draw(None) / self._level) - baseline)[known]
-        features = np.hstack([features, _calendar_features(len(given), season_spread)])
-        posterior = Posterior.fit(features, sizes, known, values, unknown)
-        self._stages.append(_Stage(known, unknown, baseline, posterior))
+        posterior = Posterior.fit(features, sizes, known, values, unknown, errors)
+        # The root is concave, so doubt beyond the known days' own spread would raise the mean.
+        inflation = (1 - POWER) / 2 * np.maximum(posterior.variance - np.var(values), 0)
+        self._stages.append(_Stage(known, unknown, baseline, posterior, inflation))
 
 
 def local_excess(daily: Floats, column: int, peers: Indices) -> Floats:
@@ -156,10 +159,10 @@ def _peer_features(reference: Reference) -> Floats:
     contrasts = np.nan_to_num(reference.roots - mean[:, None])
     contrasts *= PEER_SPREAD * np.sqrt(reference.weights * len(reference.weights))
     total, count = (
-        uniform_filter1d(one, SMOOTHING_DAYS)
+        np.convolve(one, np.ones(SMOOTHING_DAYS))[SMOOTHING_DAYS // 2 :][: len(one)]
         for one in (np.nan_to_num(mean), (~np.isnan(mean)).astype(float))
     )
-    slow = total / np.maximum(count, 0.5 / SMOOTHING_DAYS)
+    slow = total / np.maximum(count, 1)
     quick = np.nan_to_num(mean - slow)
     return np.column_stack([contrasts, SLOW_GAIN_SPREAD * slow, QUICK_GAIN_SPREAD * quick])
 

@@ -10,7 +10,7 @@ from aqdr_tasks.core.panel import Floats, Indices, Mask
 
 SHAPE_SHIFT = 0.1  # of a series' mean; keeps a ratio of two clean hours modest
 # The days of an unseen season may be flatter or more peaked. This is the log of how much.
-SHARPNESS_MEAN, SHARPNESS_SPREAD = -0.05, 0.22
+SHARPNESS_MEAN, SHARPNESS_SPREAD = -0.05, 0.26
 DONOR_SHARE = 0.1  # of the measured days, on either side by level: those that may lend a shape
 
 

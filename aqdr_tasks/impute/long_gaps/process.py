@@ -9,12 +9,31 @@ from scipy.linalg import cho_factor, cho_solve, cholesky
 from aqdr_tasks.core.panel import Floats, Indices
 
 YEAR_DAYS = 365.25
-WEATHER_DAYS, SLOW_DAYS = 1.5, 120  # the memories of the two lasting errors
-WHITE_VARIANCE, WEATHER_VARIANCE = 0.3, 0.5  # beside the slow error's 1
+SLOW_DAYS = 120  # the memory of the slow error
 SEASONAL_SHARE = 0.5  # of the slow error, which comes back every year
+SLOWNESSES = (0.6, 3)  # the least and the most weight of the slow error
+EVIDENCE_SHARE = 0.3  # of a series' own log likelihood, in choosing between them
 LEAST_VARIANCE = 1e-4
 DEGREES_OF_FREEDOM = 6  # an unseen season can be unlike the seen ones, so tails are heavy
 WIDENING = 1.1  # so that 90% intervals held 90% on the tuning years
+
+
+@dataclass(frozen=True)
+class QuickErrors:
+    """Variances, beside the slow error's 1."""
+
+    white: float
+    weather: float
+    weather_days: float  # its memory
+
+    def covariance(self, count: int) -> Floats:
+        """At lags of 0 to `count` − 1 days."""
+        lags = np.arange(count)
+        return self.white * (lags == 0) + self.weather * np.exp(-lags / self.weather_days)
+
+
+AMONG_PEERS = QuickErrors(0.3, 0.5, 1.5)  # who share most of the weather
+ALONE = QuickErrors(0.1, 1, 2)
 
 
 @dataclass(frozen=True)
@@ -26,7 +45,13 @@ class Posterior:
 
     @classmethod
     def fit(
-        cls, features: Floats, sizes: Floats, known: Indices, values: Floats, unknown: Indices
+        cls,
+        features: Floats,
+        sizes: Floats,
+        known: Indices,
+        values: Floats,
+        unknown: Indices,
+        errors: QuickErrors,
     ) -> Self:
         """The days are rows of `features`, whose coefficients have standard normal priors.
 
@@ -35,33 +60,53 @@ class Posterior:
             sizes: Per day: its error, relative to that of the others.
             known, values: Some days, and their values.
             unknown: The days to predict.
+            errors: Those that last for days at most.
         """
         days, seen = np.r_[known, unknown], len(known)
         explained = features[days] @ features[days].T
-        errors = _error_covariance(len(features))[np.abs(days[:, None] - days)]
-        errors *= np.outer(sizes[days], sizes[days])
-
-        # One step towards the likeliest size of the errors, from the values' own variance.
-        errors *= np.var(values) + LEAST_VARIANCE
-        factor = cho_factor(explained[:seen, :seen] + errors[:seen, :seen], check_finite=False)
-        errors *= (values @ cho_solve(factor, values, check_finite=False) + 1) / (seen + 1)
-
-        whole = explained + errors
+        lags, scales = np.abs(days[:, None] - days), np.outer(sizes[days], sizes[days])
+        quick, slow = (
+            one[lags] * scales
+            for one in (errors.covariance(len(features)), _slow_covariance(len(features)))
+        )
+        own = np.s_[:seen, :seen]
+        size, slowness = _fit_errors(explained[own], quick[own], slow[own], values)
+        whole = explained + size * (quick + slowness * slow)
         factor = cho_factor(whole[:seen, :seen], check_finite=False)
         gain = cho_solve(factor, whole[:seen, seen:], check_finite=False).T
         root = cholesky(whole[seen:, seen:] - gain @ whole[:seen, seen:], True, check_finite=False)
         return cls(gain.astype(np.float32), root.astype(np.float32))
+
+    @property
+    def variance(self) -> Floats:
+        """Of each day's `error`."""
+        return WIDENING**2 * (self.root**2).sum(axis=1)
 
     def error(self, rng: np.random.Generator) -> Floats:
         size = np.sqrt((DEGREES_OF_FREEDOM - 2) / rng.chisquare(DEGREES_OF_FREEDOM))
         return WIDENING * size * (self.root @ rng.standard_normal(len(self.root), np.float32))
 
 
-def _error_covariance(count: int) -> Floats:
-    """At lags of 0 to `count` − 1 days."""
+def _fit_errors(
+    explained: Floats, quick: Floats, slow: Floats, values: Floats
+) -> tuple[float, float]:
+    """The size of the errors, and the slow one's weight among them.
+
+    A few months say little of how far a series drifts, so the weight stays near its usual 1.
+    """
+    start, sizes, scores = np.var(values) + LEAST_VARIANCE, [], []
+    for slowness in SLOWNESSES:
+        factor = cho_factor(explained + start * (quick + slowness * slow), check_finite=False)
+        misfit = (values @ cho_solve(factor, values, check_finite=False) + 1) / (len(values) + 1)
+        sizes.append(start * misfit)  # one step towards the likeliest size
+        scores.append(-np.log(factor[0].diagonal()).sum() - len(values) / 2 * np.log(misfit))
+    weights = np.exp(EVIDENCE_SHARE * (np.array(scores) - max(scores)))
+    size, slowness = np.exp(np.log([sizes, SLOWNESSES]) @ weights / weights.sum())
+    return size, slowness
+
+
+def _slow_covariance(count: int) -> Floats:
     lags = np.arange(count)
     across_year = YEAR_DAYS / np.pi * np.abs(np.sin(np.pi * lags / YEAR_DAYS))
-    slow = SEASONAL_SHARE * np.exp(-across_year / SLOW_DAYS)
-    slow += (1 - SEASONAL_SHARE) * np.exp(-lags / SLOW_DAYS)
-    quick = WHITE_VARIANCE * (lags == 0) + WEATHER_VARIANCE * np.exp(-lags / WEATHER_DAYS)
-    return quick + slow
+    seasonal, passing = np.exp(-across_year / SLOW_DAYS), np.exp(-lags / SLOW_DAYS)
+    return SEASONAL_SHARE * seasonal + (1 - SEASONAL_SHARE) * passing

@@ -34,28 +34,18 @@ def find_idle_runs(panel: Panel) -> tuple[Mask, Mask]:
     is_pollutant = panel.has_role(Role.POLLUTANT)
     for variable in np.unique(panel.variable_numbers[is_pollutant]):
         columns = np.flatnonzero(is_pollutant & (panel.variable_numbers == variable))
-        levels = _in_low_levels(panel, columns)
+        levels = in_low_levels(panel, columns)
         if (levels <= 1).any():
             found[:, :, columns] = _among_peers(levels, panel.readings_in)
     return found[0], found[1]
 
 
-def along_idle_runs(panel: Panel, cells: Mask) -> Mask:
-    """Every reading of each idle run that holds one of these cells, however long it is."""
-    columns = np.flatnonzero(cells.any(axis=0) & panel.has_role(Role.POLLUTANT))
-    levels, found = _in_low_levels(panel, columns), np.zeros_like(cells)
-    starts_run = ~np.isnan(levels) & ~_is_idling(levels, panel.readings_in(REACH_HOURS))
-    totals = run_totals(cells[:, columns], starts_run, len(cells), len(cells))
-    found[:, columns] = (totals > 0) & (levels <= 1)
-    return found
-
-
-def _in_low_levels(panel: Panel, columns: np.ndarray) -> Floats:
+def in_low_levels(panel: Panel, columns: np.ndarray) -> Floats:
     return panel.values[:, columns] / [panel.variables[column].low_level for column in columns]
 
 
-def _is_idling(levels: Floats, reach: int) -> Mask:
-    """Low readings that have hardly moved since the last. `levels` is from `_in_low_levels`."""
+def is_idling(levels: Floats, reach: int) -> Mask:
+    """Low readings that have hardly moved since the last. `levels` is from `in_low_levels`."""
     return (levels <= 1) & (np.abs(levels - carry_forward(levels, reach)) <= IDLE_STEP * 1.001)
 
 
@@ -64,7 +54,7 @@ def _among_peers(levels: Floats, readings_in: Callable[[int], int]) -> tuple[Mas
     is_known, is_low = ~np.isnan(levels), levels <= 1
     reach, prior, stuck = map(readings_in, (REACH_HOURS, PRIOR_HOURS, STUCK_HOURS))
     length, lag = map(readings_in, BASELINE_HOURS)
-    starts_run = is_known & ~_is_idling(levels, reach)
+    starts_run = is_known & ~is_idling(levels, reach)
 
     logs = np.where(is_known, np.round(_GRAIN * np.log(np.maximum(levels, 0) + 0.1)), 0)
     is_still = ~is_low & (since_last(np.diff(levels, axis=0, prepend=np.nan) != 0) >= stuck)
