@@ -77,6 +77,9 @@ class Completion:
             wanted[rows] = (doubts.is_any | ~np.isnan(filled.value))[rows]
         else:
             self.is_long |= run_lengths(is_gap) > filled.panel.steps_in(24 * LONG_GAP_DAYS)
+            # Estimates are too sure of a whole day that no station saw, as in 1-in-3 sampling.
+            is_silent = np.asarray(is_gap[:, filled.panel.is_target].all(axis=1))
+            self.is_long |= is_gap & (run_lengths(is_silent) >= filled.panel.steps_in(24))[:, None]
         self.is_long &= wanted
         estimates = np.where(self.is_long, np.nan, trusted.estimates.value)
         self._short = replace(trusted, estimates=replace(trusted.estimates, value=estimates))

@@ -196,13 +196,14 @@ class Summary:
 def _describe(
     panel: Panel, threshold: float, question: Question, support: _Support, has_width: bool
 ) -> dict[str, Any]:
-    figure, limit, notes = question.figure, question.limit, [*question.notes, *support.notes]
+    figure, limit, notes = question.figure, question.limit, [*question.notes]
+    notes += support.notes if question.is_possible else []
     least = (limit and limit.rules.year_share) or threshold
-    if figure.year.is_whole and support.is_complete:
+    if figure.year.is_whole and support.is_complete and question.is_possible:
         if support.capture < least:
             notes.append(f"low capture: under {least:.0%}")
         is_early = figure.year.season_first < figure.year.record_first
-        if figure.statistic == "peak_season" and question.is_possible and is_early and has_width:
+        if figure.statistic == "peak_season" and is_early and has_width:
             notes.append("the season may begin before the record, so those months are drawn")
     return {
         "station": panel.series[figure.column].station,

@@ -48,12 +48,14 @@ class Year:
         """The first and the stop day of the six months that end with each of its months."""
         stops = _new_year(self.number).astype("M8[M]") + np.arange(1, 13).astype("m8[M]")
         firsts = stops - np.timedelta64(PEAK_MONTHS, "M")
-        return list(zip(firsts.astype("M8[D]"), stops.astype("M8[D]"), strict=True))
+        seasons = zip(firsts.astype("M8[D]"), stops.astype("M8[D]"), strict=True)
+        # A few days of January do not make the autumn before a season of this year.
+        return [one for one in seasons if one[0] >= _new_year(self.number) or one[1] <= self.stop]
 
     @property
     def season_first(self) -> np.datetime64:
         """The earliest time that its peak season can hold."""
-        first = self.seasons[0][0].astype("M8[s]")
+        first = min(self.seasons[0][0].astype("M8[s]"), self.first)
         return first if self.is_whole else max(first, self.record_first)
 
 

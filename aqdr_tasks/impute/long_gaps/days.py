@@ -15,8 +15,8 @@ from aqdr_tasks.impute.long_gaps.process import (
     ALONE,
     AMONG_PEERS,
     YEAR_DAYS,
+    Errors,
     Posterior,
-    QuickErrors,
 )
 
 ROOT_SHIFT = 0.2  # of a series' mean; keeps the root from magnifying noise near zero
@@ -82,7 +82,6 @@ class _Stage:
     drawn: Indices
     baseline: Floats  # per day
     posterior: Posterior
-    inflation: Floats  # per drawn day: how much its uncertainty alone would raise its mean
 
 
 class DailyModel:
@@ -122,7 +121,9 @@ class DailyModel:
             anomalies = (roots - stage.baseline)[stage.given].astype(np.float32)
             roots[stage.drawn] = stage.baseline[stage.drawn] + stage.posterior.gain @ anomalies
             if rng:
-                roots[stage.drawn] += stage.posterior.error(rng) - stage.inflation
+                # Undoing the root is convex, so doubt alone would raise a day's mean by this much.
+                inflation = (1 - POWER) / 2 * stage.posterior.doubt
+                roots[stage.drawn] += stage.posterior.error(rng) - inflation
         return self._level * _undo_root(roots)
 
     def _add_stage(
@@ -132,14 +133,12 @@ class DailyModel:
         baseline: Floats,
         features: Floats,
         sizes: Floats,
-        errors: QuickErrors,
+        errors: Errors,
     ) -> None:
         known, unknown = np.flatnonzero(given), np.flatnonzero(drawn)
         values = (_root(self.draw(None) / self._level) - baseline)[known]
         posterior = Posterior.fit(features, sizes, known, values, unknown, errors)
-        # The root is concave, so doubt beyond the known days' own spread would raise the mean.
-        inflation = (1 - POWER) / 2 * np.maximum(posterior.variance - np.var(values), 0)
-        self._stages.append(_Stage(known, unknown, baseline, posterior, inflation))
+        self._stages.append(_Stage(known, unknown, baseline, posterior))
 
 
 def local_excess(daily: Floats, column: int, peers: Indices) -> Floats:

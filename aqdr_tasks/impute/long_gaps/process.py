@@ -11,29 +11,29 @@ from aqdr_tasks.core.panel import Floats, Indices
 YEAR_DAYS = 365.25
 SLOW_DAYS = 120  # the memory of the slow error
 SEASONAL_SHARE = 0.5  # of the slow error, which comes back every year
-SLOWNESSES = (0.6, 3)  # the least and the most weight of the slow error
-EVIDENCE_SHARE = 0.3  # of a series' own log likelihood, in choosing between them
+EVIDENCE_SHARE = 0.3  # of a series' own log likelihood, in weighing its slow error
 LEAST_VARIANCE = 1e-4
 DEGREES_OF_FREEDOM = 6  # an unseen season can be unlike the seen ones, so tails are heavy
 WIDENING = 1.1  # so that 90% intervals held 90% on the tuning years
 
 
 @dataclass(frozen=True)
-class QuickErrors:
-    """Variances, beside the slow error's 1."""
+class Errors:
+    """The variances of a day's errors, relative to one another."""
 
     white: float
     weather: float
     weather_days: float  # its memory
+    slow: tuple[float, ...]  # those that a series may have
 
-    def covariance(self, count: int) -> Floats:
+    def quick_covariance(self, count: int) -> Floats:
         """At lags of 0 to `count` − 1 days."""
         lags = np.arange(count)
         return self.white * (lags == 0) + self.weather * np.exp(-lags / self.weather_days)
 
 
-AMONG_PEERS = QuickErrors(0.3, 0.5, 1.5)  # who share most of the weather
-ALONE = QuickErrors(0.1, 1, 2)
+AMONG_PEERS = Errors(0.3, 0.5, 1.5, (0.6, 3))  # who share most of the weather
+ALONE = Errors(0.1, 1, 2, (0.2, 1.5))
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Posterior:
 
     gain: Floats  # unknown × known: the mean is this times the known values
     root: Floats  # of the covariance
+    doubt: Floats  # per day: the variance of `error`, less that of real days from one to the next
 
     @classmethod
     def fit(
@@ -51,7 +52,7 @@ class Posterior:
         known: Indices,
         values: Floats,
         unknown: Indices,
-        errors: QuickErrors,
+        errors: Errors,
     ) -> Self:
         """The days are rows of `features`, whose coefficients have standard normal priors.
 
@@ -60,27 +61,23 @@ class Posterior:
             sizes: Per day: its error, relative to that of the others.
             known, values: Some days, and their values.
             unknown: The days to predict.
-            errors: Those that last for days at most.
+            errors: Their kinds.
         """
         days, seen = np.r_[known, unknown], len(known)
         explained = features[days] @ features[days].T
         lags, scales = np.abs(days[:, None] - days), np.outer(sizes[days], sizes[days])
         quick, slow = (
             one[lags] * scales
-            for one in (errors.covariance(len(features)), _slow_covariance(len(features)))
+            for one in (errors.quick_covariance(len(features)), _slow_covariance(len(features)))
         )
         own = np.s_[:seen, :seen]
-        size, slowness = _fit_errors(explained[own], quick[own], slow[own], values)
+        size, slowness = _fit_errors(explained[own], quick[own], slow[own], values, errors.slow)
         whole = explained + size * (quick + slowness * slow)
         factor = cho_factor(whole[:seen, :seen], check_finite=False)
         gain = cho_solve(factor, whole[:seen, seen:], check_finite=False).T
         root = cholesky(whole[seen:, seen:] - gain @ whole[:seen, seen:], True, check_finite=False)
-        return cls(gain.astype(np.float32), root.astype(np.float32))
-
-    @property
-    def variance(self) -> Floats:
-        """Of each day's `error`."""
-        return WIDENING**2 * (self.root**2).sum(axis=1)
+        doubt = WIDENING**2 * (root**2).sum(axis=1) - size * quick.diagonal()[seen:]
+        return cls(gain.astype(np.float32), root.astype(np.float32), np.maximum(doubt, 0))
 
     def error(self, rng: np.random.Generator) -> Floats:
         size = np.sqrt((DEGREES_OF_FREEDOM - 2) / rng.chisquare(DEGREES_OF_FREEDOM))
@@ -88,20 +85,20 @@ class Posterior:
 
 
 def _fit_errors(
-    explained: Floats, quick: Floats, slow: Floats, values: Floats
+    explained: Floats, quick: Floats, slow: Floats, values: Floats, slownesses: tuple[float, ...]
 ) -> tuple[float, float]:
     """The size of the errors, and the slow one's weight among them.
 
-    A few months say little of how far a series drifts, so the weight stays near its usual 1.
+    A few months say little of how far a series drifts, so the weight is a blend of the possible ones.
     """
     start, sizes, scores = np.var(values) + LEAST_VARIANCE, [], []
-    for slowness in SLOWNESSES:
+    for slowness in slownesses:
         factor = cho_factor(explained + start * (quick + slowness * slow), check_finite=False)
         misfit = (values @ cho_solve(factor, values, check_finite=False) + 1) / (len(values) + 1)
         sizes.append(start * misfit)  # one step towards the likeliest size
         scores.append(-np.log(factor[0].diagonal()).sum() - len(values) / 2 * np.log(misfit))
     weights = np.exp(EVIDENCE_SHARE * (np.array(scores) - max(scores)))
-    size, slowness = np.exp(np.log([sizes, SLOWNESSES]) @ weights / weights.sum())
+    size, slowness = np.exp(np.log([sizes, slownesses]) @ weights / weights.sum())
     return size, slowness
 
 
