@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from aqdr_tasks import solvers
     from aqdr_tasks.api.analysis import exposure, summary
     from aqdr_tasks.api.filling import evaluate, fill
+    from aqdr_tasks.api.inspection import inspect
     from aqdr_tasks.api.pages import plot
     from aqdr_tasks.imputer import Imputer
     from aqdr_tasks.pipeline.read import read
@@ -19,6 +20,7 @@ __all__ = [
     "evaluate",
     "exposure",
     "fill",
+    "inspect",
     "plot",
     "read",
     "solvers",
@@ -30,6 +32,7 @@ _HOMES = {
     "evaluate": "api.filling",
     "exposure": "api.analysis",
     "fill": "api.filling",
+    "inspect": "api.inspection",
     "plot": "api.pages",
     "summary": "api.analysis",
     "read": "pipeline.read",

@@ -10,10 +10,10 @@ import numpy as np
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import spell_step
+from aqdr_tasks.files.cells.sources import read_bytes
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
-from aqdr_tasks.files.reading import read_bytes
-from aqdr_tasks.files.writing import replacing
+from aqdr_tasks.files.write.tables import replacing
 from aqdr_tasks.impute import saving
 from aqdr_tasks.impute.draws import check_draws
 from aqdr_tasks.impute.limits import Limits
@@ -68,7 +68,7 @@ class Imputer:
         A gap that nothing supports stays NaN.
         """
         network = self.read(table)
-        return network.to_frame(self.fill_network(network), is_marked=False)
+        return network.to_unmarked(self.fill_network(network))
 
     def fit_transform(self, table: Source, y: object = None) -> Any:
         return self.fit(table).transform(table)

@@ -14,7 +14,7 @@ from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Floats, Mask
 from aqdr_tasks.core.version import SIMULATED_MARK
-from aqdr_tasks.files.frames import to_kind_of
+from aqdr_tasks.files.cells.frames import to_kind_of
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Source, read_network, read_source
 from aqdr_tasks.files.positions import read_places

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from aqdr_tasks.config.settings import FillSettings, load
+from aqdr_tasks.core.days import Day, DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.panel import Panel
 from aqdr_tasks.core.variables import Role
-from aqdr_tasks.files.frames import to_kind_of
+from aqdr_tasks.files.cells.frames import to_kind_of
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
 from aqdr_tasks.impute import evaluation
@@ -29,6 +30,8 @@ def fill(
     method: str = "auto",
     *,
     stations: Source = None,
+    start: Day = None,
+    end: Day = None,
     limits: bool = True,
     max_gap: float | None = None,
     use_weather: bool | None = None,
@@ -46,6 +49,7 @@ def fill(
         frame: A pandas or Polars frame, or the path of a file. The result is of the same kind.
         method: `auto`, `statespace`, `linear`, `svt`, `isvt` or `dynamic`.
         stations: A table of `station`, `lat` and `lon`.
+        start, end: The first and last days to return. The other days still inform the estimates.
         limits: False also fills long outages, and those of the whole network.
         max_gap: Hours. A longer gap stays empty.
         use_weather: Whether weather informs the other series. By default it does.
@@ -58,9 +62,10 @@ def fill(
     """
     check_draws(draws, seed)
     options = fill_options(check_method(method), use_weather, limits, max_gap)
+    days = DayRange.of(start, end)
     network = read_network(frame, Hints(**table_options), stations)
     filled = fill_network(network, options)
-    return network.to_draws(filled, draws, seed) if draws else network.to_frame(filled)
+    return network.to_draws(filled, draws, seed, days) if draws else network.to_frame(filled, days)
 
 
 def evaluate(
@@ -69,6 +74,8 @@ def evaluate(
     *,
     seed: int = 0,
     stations: Source = None,
+    start: Day = None,
+    end: Day = None,
     use_weather: bool | None = None,
     **table_options: Any,
 ) -> Any:
@@ -80,12 +87,14 @@ def evaluate(
         frame: Any table that `fill` takes.
         methods: One name or several; by default, all.
         seed: Chooses the cells to hide.
+        start, end: The first and last days to use.
         stations, use_weather, table_options: As for `fill`.
     """
     names = [check_method(name) for name in np.atleast_1d(methods)]
     network = read_network(frame, Hints(**table_options), stations)
     panel = scored_panel(network, fill_options("auto", use_weather))
-    return to_kind_of(score_methods(panel, names, seed), frame)
+    rows = DayRange.of(start, end).rows(network.local_times[:, 0])
+    return to_kind_of(score_methods(panel.rows(rows.start, rows.stop), names, seed), frame)
 
 
 def scored_panel(network: Network, options: Options) -> Panel:

@@ -14,7 +14,7 @@ from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.names import plain
 from aqdr_tasks.core.runs import from_first_to_last
-from aqdr_tasks.files.earlier_fill import has_earlier_fill, with_earlier_fill
+from aqdr_tasks.files.apply.earlier_fill import has_earlier_fill, with_earlier_fill
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
 from aqdr_tasks.impute.draws import Sampler, numbered_draws

@@ -5,12 +5,14 @@ import io
 import logging
 import os
 import sys
+from typing import Annotated
 
 import typer
 
-from aqdr_tasks.cli import analysis, demo, evaluate, export, fill, report, status, store
+from aqdr_tasks.cli import analysis, demo, evaluate, export, fill, inspection, report, status, store
 from aqdr_tasks.cli.terminal import PrintableFormatter, printable
 from aqdr_tasks.core.errors import AqdrError, InputError
+from aqdr_tasks.core.version import CODE_VERSION
 
 app = typer.Typer(
     help="Air-quality data with the gaps filled, and marked.",
@@ -24,6 +26,7 @@ app.command()(store.run)
 app.command("import")(store.import_)
 app.command()(store.backfill)
 app.command()(store.rebuild)
+app.command()(inspection.inspect)
 app.command()(fill.fill)
 app.command()(evaluate.evaluate)
 app.command()(analysis.summary)
@@ -33,8 +36,18 @@ app.command()(report.report)
 app.command()(export.export)
 
 
+def _show_version(is_asked_for: bool) -> None:
+    if is_asked_for:
+        print(f"aqdr {CODE_VERSION}")
+        raise typer.Exit
+
+
 @app.callback()
-def _start() -> None:
+def _start(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(PrintableFormatter())
     logging.basicConfig(handlers=[handler], level=logging.ERROR)

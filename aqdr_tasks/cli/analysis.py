@@ -45,7 +45,7 @@ def summary(
 ) -> None:
     """Yearly capture, means and exceedances, with intervals."""
     from aqdr_tasks.api import analysis
-    from aqdr_tasks.files.writing import check_output, write_table
+    from aqdr_tasks.files.write.tables import check_output, write_table
 
     if output:
         check_output(output, *(tables or ()), stations)
@@ -87,7 +87,7 @@ def exposure(
 ) -> None:
     """Daily series for the territory or at places, with intervals."""
     from aqdr_tasks.api import analysis
-    from aqdr_tasks.files.writing import check_output, write_table
+    from aqdr_tasks.files.write.tables import check_output, write_table
 
     check_output(output, *(tables or ()), stations, places)
     source = {

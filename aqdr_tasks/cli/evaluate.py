@@ -1,12 +1,19 @@
 """`aqdr evaluate`."""
 
 import json
-from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from aqdr_tasks.cli.options import METHODS, AsJson, DataDir, UseWeather, read_day, read_method
+from aqdr_tasks.cli.options import (
+    METHODS,
+    AsJson,
+    DataDir,
+    FirstDay,
+    LastDay,
+    UseWeather,
+    read_method,
+)
 from aqdr_tasks.cli.tables import Stations, TableOptions, TablesOrStore, reads_table
 from aqdr_tasks.cli.terminal import print_table, spell
 from aqdr_tasks.core.errors import InputError
@@ -39,12 +46,8 @@ def evaluate(
     as_json: AsJson = False,
     use_weather: UseWeather = None,
     data_dir: DataDir = None,
-    start: Annotated[
-        date | None, Option(parser=read_day, metavar="DATE", help="First stored day to use.")
-    ] = None,
-    end: Annotated[
-        date | None, Option(parser=read_day, metavar="DATE", help="Last stored day to use.")
-    ] = None,
+    start: FirstDay = None,
+    end: LastDay = None,
     stations: Stations = None,
 ) -> None:
     """Hide known values, fill them, and score each method."""
@@ -58,14 +61,14 @@ def evaluate(
             raise InputError("Options that describe a table need one: aqdr evaluate FILE.")
         settings = load_settings(data_dir=data_dir, use_weather=use_weather)
         scores = filling.score_methods(stored_panel(settings, start, end), names, seed)
-    elif start or end:
-        raise InputError(
-            "--start and --end choose among the stored data. Drop them to score a file."
-        )
     else:
-        scores = filling.evaluate(
-            tables, names, seed=seed, stations=stations, use_weather=use_weather, **table_options
-        )
+        options: TableOptions = {
+            "stations": stations,
+            "use_weather": use_weather,
+            "start": start,
+            "end": end,
+        }
+        scores = filling.evaluate(tables, names, seed=seed, **options, **table_options)
     if as_json:
         print(json.dumps(json.loads(scores.to_json(orient="records")), indent=2))
     else:

@@ -4,10 +4,10 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from aqdr_tasks.cli.options import Draws, MethodName, Seed, UseWeather
-from aqdr_tasks.cli.tables import Stations, TableOptions, reads_table
+from aqdr_tasks.cli.options import Draws, FirstDay, LastDay, MethodName, Seed, UseWeather
+from aqdr_tasks.cli.tables import Stations, TableOptions, Tables, reads_table
 from aqdr_tasks.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -16,17 +16,14 @@ log = logging.getLogger(__name__)
 @reads_table
 def fill(
     table_options: TableOptions,
-    tables: Annotated[
-        list[Path],
-        Argument(
-            metavar="IN...", help="CSV, Excel or Parquet; tidy or wide. Several make one network."
-        ),
-    ],
+    tables: Tables,
     output: Annotated[
         Path, Option("--output", "-o", metavar="OUT", help="A .csv, .xlsx or .parquet file.")
     ],
     method: MethodName = None,
     stations: Stations = None,
+    start: FirstDay = None,
+    end: LastDay = None,
     no_limits: Annotated[
         bool, Option("--no-limits", help="Also fill long outages, and the whole network's.")
     ] = False,
@@ -45,12 +42,14 @@ def fill(
 ) -> None:
     """Fill the gaps of any table, and mark the estimates."""
     from aqdr_tasks.api.filling import fill_network, fill_options
+    from aqdr_tasks.core.days import DayRange
     from aqdr_tasks.files.hints import Hints
     from aqdr_tasks.files.network import read_network
-    from aqdr_tasks.files.writing import check_folder, check_output, refuse_overwriting
+    from aqdr_tasks.files.write.tables import check_folder, check_output, refuse_overwriting
     from aqdr_tasks.imputer import Imputer
 
     options = fill_options(method, use_weather, not no_limits, max_gap)
+    days = DayRange.of(start, end)
     check_output(output, *tables, stations, model, save_model)
     if model:
         if save_model or method or use_weather is not None:
@@ -65,7 +64,7 @@ def fill(
         network = imputer.read(tables)
     else:
         network = read_network(tables, Hints(**table_options), stations)
-    network.check_output(output, draws)
+    network.check_output(output, draws, days)
     if save_model:
         check_folder(save_model)
         refuse_overwriting(save_model, *tables, stations)
@@ -75,5 +74,5 @@ def fill(
     filled = (
         imputer.fill_network(network) if model or save_model else fill_network(network, options)
     )
-    network.write(filled, output, draws, seed)
+    network.write(filled, output, draws, seed, days)
     log.info("Wrote %s.", output)

@@ -41,7 +41,7 @@ def report(
     from aqdr_tasks.api.analysis import choose_limits
     from aqdr_tasks.api.pages import table_page
     from aqdr_tasks.config.settings import load_settings
-    from aqdr_tasks.files.writing import refuse_overwriting
+    from aqdr_tasks.files.write.tables import refuse_overwriting
     from aqdr_tasks.pipeline.report import store_page
     from aqdr_tasks.report.page import check_page_path, write_page
 

@@ -4,25 +4,35 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_BRACKETED = re.compile(r"(?<=.)[(\[]([^()\[\]]*)[)\]]")
+BRACKETED = re.compile(r"(?<=.)[(\[]([^()\[\]]*)[)\]]")
+_ACCENTS = dict.fromkeys(range(0x300, 0x370)) | {ord("ł"): "l", ord("ø"): "o", ord("ı"): "i"}
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
 @lru_cache(maxsize=1 << 14)
 def plain(name: str) -> str:
-    """A name without its case, spacing or punctuation.
+    """A name without its case, accents, spacing or punctuation.
 
     A decimal zero goes with its point, so that PM1.0 is PM1 and never PM10.
     """
-    name = unicodedata.normalize("NFKC", name)
-    return re.sub(r"(?<=\d)[.,_ ]0(?!\d)|[\W_]", "", name).casefold()
+    name = unicodedata.normalize("NFKD", name).casefold().translate(_ACCENTS)
+    return re.sub(r"(?<=\d)[.,_ ]0(?!\d)|[\W_]", "", unicodedata.normalize("NFC", name))
 
 
 @lru_cache(maxsize=1 << 14)
-def split_unit(heading: str) -> tuple[str, str]:
-    """A heading's `plain` name, and what it has in brackets: `NO2 (ppb)` gives `no2` and `ppb`."""
-    heading = unicodedata.normalize("NFKC", heading)
-    bracketed = _BRACKETED.findall(heading)
-    return plain(_BRACKETED.sub("", heading)), bracketed[-1].strip() if bracketed else ""
+def bare(heading: str) -> str:
+    """A heading's `plain` name, less its brackets and any translation after `//`."""
+    return plain(BRACKETED.sub("", unicodedata.normalize("NFKC", heading).partition("//")[0]))
+
+
+@lru_cache(maxsize=1 << 14)
+def words_of(name: str) -> tuple[str, ...]:
+    """`Date de début` and `DatetimeBegin` as `plain` words."""
+    return tuple(filter(None, map(plain, _WORD_BREAK.split(unicodedata.normalize("NFKC", name)))))
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(map(plain, text.split()))
 
 
 def fold_label(label: str) -> str:

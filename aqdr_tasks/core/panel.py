@@ -12,7 +12,7 @@ from aqdr_tasks.core.variables import Role, Variable, describe_series
 
 Floats = NDArray[Any]  # in double precision, or in single where speed matters
 Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
+Indices = NDArray[np.signedinteger[Any]]
 
 SECONDS_PER_HOUR = 3600
 
@@ -86,9 +86,12 @@ class Panel:
         return max(round(hours / self.step_hours), hours)
 
     def columns_of(self, series: tuple[Series, ...]) -> Indices:
-        """The column of each of these series, or −1."""
-        columns = {one: column for column, one in enumerate(self.series)}
-        return np.array([columns.get(one, -1) for one in series], np.intp)
+        """The column of each of these series, or −1.
+
+        A heading such as `CO2` matches whether it was taken for a station or for a variable.
+        """
+        columns = {" ".join(one).strip(): column for column, one in enumerate(self.series)}
+        return np.array([columns.get(" ".join(one).strip(), -1) for one in series], np.intp)
 
     @cached_property
     def station_numbers(self) -> NDArray[np.intp]:

@@ -12,7 +12,8 @@ MAX_ROWS = 30_000_000
 MAX_COLUMNS = 16_384  # as in Excel
 MAX_SPAN_YEARS = 50
 MAX_PLACES = 2_000
-MAX_SERIES = 3_000
+MAX_SERIES = 15_000  # China's 2,000 stations have 12,000
+MAX_KEYS = 100_000  # with the indices and running means among them
 MAX_PANEL_CELLS = 30_000_000  # times × series
 # The work follows the grid, so a large one may have only so many cells for each of the table's.
 SMALL_GRID_CELLS, MAX_SPARSITY = 1_000_000, 20

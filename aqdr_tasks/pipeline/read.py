@@ -14,7 +14,7 @@ from aqdr_tasks.core.days import Day
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.core.version import SIMULATED_MARK
-from aqdr_tasks.files.writing import check_destination, write_tables
+from aqdr_tasks.files.write.tables import check_destination, write_tables
 from aqdr_tasks.hongkong.clock import DAY, hours_between
 from aqdr_tasks.products.cells import Cells
 from aqdr_tasks.products.dataframes import long_frame, to_frame, wide_frame, with_weather

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.version import CODE_VERSION, SIMULATED_MARK
-from aqdr_tasks.files.writing import check_folder, replacing
+from aqdr_tasks.files.write.tables import check_folder, replacing
 from aqdr_tasks.report.accuracy import Accuracy
 from aqdr_tasks.report.plots import Shown, pack_plots
 from aqdr_tasks.statistics.standards import describe_statistic

@@ -3,7 +3,6 @@
 import gzip
 import re
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,35 +11,15 @@ import pytest
 import aqdr_tasks
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.files import size_limits
-from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.network import read_network
 from tests.files.agency_samples import GAP, HOURS, NO2, SAMPLES, lines
-
-
-@pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def save(name, text, encoding="utf-8"):
-    Path(name).write_text(text, encoding)
-    return name
-
-
-def read(source, **hints):
-    return read_network(source, Hints(**hints))
-
-
-def accepted(network):
-    values = np.where(network.is_invalid, np.nan, network.panel.values)
-    return pd.DataFrame(values, network.panel.times, pd.Index(network.panel.series))
+from tests.files.support import accepted, read, save
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_format_needs_no_options_and_its_output_can_be_filled_again(aqdr, name):
     text, station = SAMPLES[name]
     network = read(save("in.csv", text))
-    assert name.startswith(network.records.format.name or "?")
+    assert name.startswith(network.description.format or "?")
     expected = np.where(np.arange(72) == GAP, np.nan, NO2)
     np.testing.assert_array_equal(accepted(network)[station, "NO2"], expected)
 
@@ -98,17 +77,19 @@ def test_purpleair_s_channels_are_series_and_its_housekeeping_is_not():
         lambda t, v, _: f"{t:%Y/%m/%dT%H:%M:%S}z,a:b,{v + 60},-{v},{v},{v + 1},{v * 90}",
     )
     panel = read(save("in.csv", text)).panel
-    assert panel.series[1:] == (("a:b atm", "PM2.5"), ("a:b atm_b", "PM2.5"))
+    assert panel.series[1:] == (("a:b", "pm2_5_atm"), ("a:b", "pm2_5_atm_b"))
+    assert [variable.name for variable in panel.variables] == ["temperature", "PM2.5", "PM2.5"]
     assert [variable.units[0].name for variable in panel.variables] == ["°F", "µg/m³", "µg/m³"]
 
 
-def test_big5_is_known_by_its_headings_and_any_encoding_can_be_named():
+def test_an_encoding_is_detected_or_can_be_named():
     assert read(save("in.csv", SAMPLES["Taiwan"][0], "cp950")).panel.series == (("三重", "NO2"),)
+    text = lines("Станция,время,NO2", lambda t, v, _: f"Тверь,{t},{v}")
+    assert read(save("in.csv", text, "koi8-r"), encoding="koi8-r").panel.series == (
+        ("Тверь", "NO2"),
+    )
     text = lines("코드,측정소명,일시,NO2", lambda t, v, _: f"9001,가구,{t:%Y%m%d%H},{v}")
-    with pytest.raises(InputError, match=r"--time-column.*--encoding"):
-        read(save("in.csv", text, "cp949"))
-    hints = {"station_column": "측정소명", "time_column": "일시"}
-    assert read("in.csv", encoding="cp949", **hints).panel.series == (("가구", "NO2"),)
+    assert read(save("in.csv", text, "cp949")).panel.series == (("가구", "NO2"),)
     with pytest.raises(InputError, match="csv is not in ascii"):
         read("in.csv", encoding="ascii")
 
@@ -128,36 +109,12 @@ def test_identifiers_codes_and_detection_limits_are_not_series():
         "time,site,Serial No,methodCode,LOD,district,formic acid,uv_index",
         lambda t, v, _: f"{t},A,{v},{v},{v},7,{v},{v}\n{t},B,{v},{v},{v},9,{v},{v}",
     )
-    assert read(save("in.csv", text)).records.columns == ("formic acid", "uv_index")
+    columns = read(save("in.csv", text)).records.columns
+    assert [column.name for column in columns] == ["formic acid", "uv_index"]
 
 
-@pytest.mark.parametrize(
-    ("header", "labels", "advice", "hints"),
-    [
-        ("gas", ("NO2", "O3"), "--variable-column gas", {"variable_column": "gas"}),
-        ("box", ("A", "B"), "--station-column box", {"station_column": "box"}),
-        (
-            "site,mast",
-            ("A,1", "A,2"),
-            "--station-column site --station-column mast",
-            {"station_column": ["site", "mast"]},
-        ),
-    ],
-)
-def test_a_collision_names_the_column_that_tells_rows_apart(header, labels, advice, hints):
-    text = lines(
-        f"time,{header},ug", lambda t, v, _: f"{t},{labels[0]},{v}\n{t},{labels[1]},{v + 1}"
-    )
-    with pytest.raises(InputError, match=f"tells them apart: give {advice}.$"):
-        read(save("in.csv", text))
-    assert len(read("in.csv", value_column="ug", **hints).panel.series) == 2
-
-
-def test_a_second_table_and_a_header_split_otherwise_are_refused():
-    table = lines(",Elm\ntime,NO2", lambda t, v, _: f"{t},{v}")
-    with pytest.raises(InputError, match="line 75: a second table starts"):
-        read(save("in.csv", table + table.replace("Elm", "Oak")))
-    with pytest.raises(InputError, match="line 1: the header is split by spaces"):
+def test_a_header_split_otherwise_than_its_rows_is_refused():
+    with pytest.raises(InputError, match="the header is split by spaces"):
         read(
             save(
                 "in.csv",

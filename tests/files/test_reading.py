@@ -13,11 +13,9 @@ from hypothesis import strategies as st
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.files import size_limits
-from aqdr_tasks.files.delimited import read_rows
-from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.cells.delimited import read_rows
 from aqdr_tasks.files.network import read_source
-from aqdr_tasks.files.reading import read_table
-from aqdr_tasks.files.records import read_records
+from tests.files.support import records_of
 
 CLEAN = """time,station,NO2,CO
 2024-01-13 01:00,沙田,12.5,1350.5
@@ -26,11 +24,6 @@ CLEAN = """time,station,NO2,CO
 """
 VALUES = [[12.5, 1350.5], [np.nan, 900], [-0.5, 1012]]
 SEMICOLONS = CLEAN.replace(",", ";")
-
-
-def records_of(body, **hints):
-    body = body.encode() if isinstance(body, str) else body
-    return read_records(read_table("in.csv", body), Hints(**hints))
 
 
 def workbook(**sheets):
@@ -111,7 +104,7 @@ def test_rows_keep_their_lines():
     ("body", "message"),
     [
         ("", "is empty"),
-        ("<html>\n<p>Busy</p>\n", "no header row"),
+        ("<html>\n<p>Busy</p>\n", "no rows of data"),
         ("time,NO2\n", "no rows"),
         ("time,NO2,NO2\n2024-01-13 01:00,1,2\n", "two columns named 'NO2'"),
         ("Title\n\n" + CLEAN.replace("900", "9o0"), "line 5: '9o0' in CO"),
@@ -121,7 +114,10 @@ def test_rows_keep_their_lines():
         (CLEAN.replace("沙田,12", '"沙\n田",12').replace("1012", "x"), "line 5: 'x'"),
         ('time,a,note\n2024-01-13 01:00,1,"x\n2024-01-13 02:00,2,y\n', "line 2: a quote"),
         ("time;CO\n2024-01-13 01:00;1.350\n2024-01-13 02:00;900\n", "line 2: .* decimal mark"),
-        (workbook(a=SHEET, b=SHEET), "sheets 'a' and 'b'"),
+        (
+            workbook(a=SHEET, b=[["day", "x"], *[row[::3] for row in SHEET[3:]]]),
+            "different columns",
+        ),
         (workbook(a=[*SHEET, [datetime(2024, 1, 13, 4), "沙田", "x", 1]]), "row 7: 'x'"),
         (SAVED["excel"][:500], "not a readable Excel"),
         (SAVED["parquet"][:-20], "damaged Parquet"),
@@ -139,22 +135,21 @@ def test_a_doubtful_number_can_be_settled(decimal, value):
 
 
 def test_a_frequent_unknown_marker_does_not_turn_a_series_into_text():
-    cells = ["1", "2", *["Calib"] * 8]
+    cells = ["1", "2", *["Kaputt"] * 8]
     body = "time,a,b\n" + "".join(f"2024-01-13 {h}:00,{c},5\n" for h, c in enumerate(cells))
-    with pytest.raises(InputError, match="line 4: 'Calib'"):
+    with pytest.raises(InputError, match="line 4: 'Kaputt'"):
         records_of(body)
-    assert np.isnan(records_of(body, missing=["Calib"]).values[:, 0]).sum() == 8
+    assert np.isnan(records_of(body, missing=["Kaputt"]).values[:, 0]).sum() == 8
 
 
 def test_counters_flags_and_positions_are_not_series_but_nitric_oxide_is():
     rows = "".join(f"{h + 1},{h + 9},2024-01-13 0{h}:00,{h * h},22.3,0,N\n" for h in range(4))
-    assert records_of("n,No,time,NO,lat,NO_flag,wd\n" + rows).columns == ("NO",)
+    assert records_of("n,No,time,NO,lat,NO_flag,wd\n" + rows).series == (("", "NO"),)
 
 
-def test_values_headed_like_stations_are_refused():
+def test_values_headed_like_stations_are_values():
     body = "time,sensor,reference\n" + "".join(f"2024-01-13 {h}:00,{h}.5,3\n" for h in range(9))
-    with pytest.raises(InputError, match=r"sensor .* seems to hold values"):
-        records_of(body)
+    assert [column.name for column in records_of(body).columns] == ["sensor", "reference"]
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):

@@ -2,14 +2,12 @@ import numpy as np
 import pytest
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.reading import read_table
-from aqdr_tasks.files.records import read_records
+from tests.files.support import records_of
 
 
 def times_of(cells, header="time", **hints):
     lines = [f"{header};a", *(f"{cell};7" for cell in cells)]
-    return read_records(read_table("in.csv", "\n".join(lines).encode()), Hints(**hints)).times
+    return records_of("\n".join(lines), **hints).times
 
 
 # 23:00 on 31 January 2024, then midnight, 01:00 and 02:00.
@@ -43,7 +41,9 @@ def test_a_spelling_is_read_and_continued(header, cells):
     times = times_of([*before, after], header)
     assert times.start == np.datetime64("2024-01-31T23")
     assert times.index.tolist() == [0, 1, 3]
-    assert ";".join(cells[0] for cells in times.spell(np.array([2])).values()) == absent
+    assert (
+        ";".join(cells[0] for cells in times.spell(np.array([2]), np.array([1])).values()) == absent
+    )
 
 
 def test_midnight_may_lack_its_time():
@@ -90,7 +90,7 @@ HOURS = [f"2024-01-13 {hour:02}:00" for hour in range(4)]
         ([*HOURS, "2024-01-13 03:30"], "line 6: .* off the table's step of 1 hour"),
         ([*HOURS, "2024-02-30 00:00"], "line 6: .* not a date"),
         ([*HOURS, "2024-01-13 25:00"], "line 6: .* impossible time"),
-        ([*HOURS, "Total"], "line 6: 'Total'"),
+        ([*HOURS[:2], "noon", *HOURS[2:]], "line 4: 'noon'"),
         ([*HOURS, ""], "line 6: time is empty"),
         (["2024-01-13 05:00Z", *HOURS], "line 3: .* no time zone"),
         ([f"2024-01-{day}" for day in range(10, 30, 3)], "step of 3 days. The longest"),
@@ -120,7 +120,10 @@ def test_any_regular_step_is_inferred_and_continued(header, cells, step):
     times = times_of([*cells[:3], *cells[4:]], header)
     assert times.step_seconds == step
     assert times.index.tolist() == [0, 1, 2, *range(4, len(cells))]
-    assert ";".join(str(one[0]) for one in times.spell(np.array([3])).values()) == cells[3]
+    assert (
+        ";".join(str(one[0]) for one in times.spell(np.array([3]), np.array([2])).values())
+        == cells[3]
+    )
 
 
 @pytest.mark.parametrize("step", [60, 120, 600, 3600, 86400])

@@ -6,9 +6,9 @@ import pytest
 from python_calamine import load_workbook
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.files import writing
 from aqdr_tasks.files.network import read_source
-from aqdr_tasks.files.writing import check_destination, write_table
+from aqdr_tasks.files.write import tables
+from aqdr_tasks.files.write.tables import check_destination, write_table
 
 TEXTS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "{=1+1}", "-3.5", "-", "001001", 'a,"b"\nc']
 FRAME = pd.DataFrame({"=name": TEXTS, "value": [-1.5, np.nan, *range(7)]})
@@ -39,7 +39,7 @@ def test_parquet_is_exact(tmp_path):
 def test_a_zoned_time_keeps_its_offset(tmp_path, name):
     time = "2024-01-13 01:00:00+08:00"
     write_table(pd.DataFrame({"time": [pd.Timestamp(time)], "a": 1}), tmp_path / name)
-    assert read_source("", tmp_path / name).frame["time"].tolist() == [time]
+    assert read_source("", tmp_path / name)["time"].texts == [time]
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -47,7 +47,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
         file.write(b"half")
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(writing, "_write_csv", fail)
+    monkeypatch.setattr(tables, "_write_csv", fail)
     (tmp_path / "out.csv").write_text("old")
     with pytest.raises(OSError, match="No space"):
         write_table(FRAME, tmp_path / "out.csv")

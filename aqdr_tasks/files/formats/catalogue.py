@@ -1,76 +1,44 @@
 """The formats that are read with no options. docs/formats.md lists them."""
 
-from aqdr_tasks.files.formats.description import Format
-from aqdr_tasks.files.table import Table
+from aqdr_tasks.files.cells.table import Table
+from aqdr_tasks.files.formats import Format
 
-_EEA_POLLUTANTS = {
-    "1": "SO2",
-    "5": "PM10",
-    "7": "O3",
-    "8": "NO2",
-    "9": "NOX",
-    "10": "CO",
-    "38": "NO",
-    "6001": "PM2.5",
-}
-_MADRID_MAGNITUDES = {
-    "0?1": "SO2",
-    "0?6": "CO (mg/m³)",
-    "0?7": "NO",
-    "0?8": "NO2",
-    "0?9": "PM2.5",
-    "10": "PM10",
-    "12": "NOX",
-    "14": "O3",
-}
+_MASS = {"": "µg/m³", "CO": "mg/m³"}
+_EEA_CODES = {"1": "SO2", "5": "PM10", "7": "O3", "8": "NO2", "9": "NOX", "10": "CO", "38": "NO"}
+_SPANISH_CODES = {"0?1": "SO2", "0?6": "CO", "0?7": "NO", "0?8": "NO2", "0?9": "PM2.5"}
 
 FORMATS = (
     Format(
         "Hong Kong EPIC",
         has=("fsp|rsp", "date|日期", "hour|小時|小时"),
-        meanings={"CO": "CO (10 µg/m³)"},
+        units={"": "µg/m³", "CO": "10 µg/m³"},
         stamps_ends=True,
     ),
     Format(
         "Hong Kong AQHI history",
         has=("date|日期", "hour|小時|小时|時間|时间", "causewaybay|銅鑼灣|铜锣湾"),
         invalid_mark=r"\*",  # borrowed from another station
-        words={"10+": "11"},
-        summary_hour="daily max|.*最高.*",
+        words=(("10+", "11"),),
     ),
     Format(
         "US EPA AQS",
-        has=("statecode", "countycode", "sitenum(ber)?", "samplemeasurement"),
+        has=("statecode", "countycode", "sitenum(ber)?", "samplemeasurement|arithmeticmean"),
         station=("statecode", "countycode", "sitenum(ber)?"),
-        instrument="poc",
-        variable="parameter(name)?",
-        value="samplemeasurement",
-        meanings={
-            r"PM10 (?:Total 0-10um STP|- LC)": "PM10",
-            r"Acceptable PM2\.5.*": "PM2.5",
-            r"Oxides of nitrogen.*": "NOX",
-            "Outdoor Temperature": "temperature",
-        },
-        times=(("datelocal", "timelocal"), ("dategmt", "timegmt")),
+        series="samplemeasurement|arithmeticmean",
+        meanings={r"PM10 Total 0-10um STP": "PM10", r"Acceptable PM2\.5.*": "PM2.5"},
         day_first=False,
-        duration="sampleduration",
     ),
     Format(
         "AirNow-Tech",
         has=("site", "siteaqs", "param", "value"),
         station=("site",),
-        instrument="poc",
-        variable="param",
-        value="value",
         meanings={r"PM2\.5-88\d+": "PM2.5", r"PM10-8\d+": "PM10", "RHUM": "humidity"},
-        times=(("date.*lst", "time.*lst"), ("date.*utc", "time.*utc")),
         day_first=False,
-        duration="duration",
     ),
     Format(
         "UK-AIR",
-        has=("(end)?date", ".*status"),
-        has_cell=r"(\w\*? +)?[um]gm-3\b.*",
+        has=("(end)?date", ".*(status|unit)"),
+        has_cell=r"(\w\*? +)?[um]gm-3\b",
         day_first=True,
         stamps_ends=True,
         invalid_flag=r"s\b.*",  # suspect. N is only "not verified"
@@ -79,63 +47,48 @@ FORMATS = (
         "EEA",
         has=("samplingpoint", "pollutant", "start", "value"),
         station=("samplingpoint",),
-        variable="pollutant",
-        value="value",
-        meanings=_EEA_POLLUTANTS,
-        times=(("start",), ("end",)),
-        duration="aggtype",
+        meanings=_EEA_CODES | {"6001": "PM2.5"},
     ),
     Format(
         "OpenAQ archive",
         has=("locationid", "sensorsid", "location", "datetime", "parameter", "value"),
-        station=("location",),
-        instrument="sensorsid",
         stamps_ends=True,
     ),
-    Format("China national hourly", has=("date", "hour", "type", r"\d{4}a|北京"), variable="type"),
+    Format(
+        "China national hourly",
+        has=("date", "hour", "type", r"\d{4}a|北京|东四"),
+        variable="type",
+        units=_MASS,
+        stamps_ends=True,
+    ),
     Format(
         "PurpleAir",
         has=(
             "timestamp|utcdatetime|createdat",
-            r"pm25(atm|cf1|alt)?[ab]?(ugm3)?",
-            "sensorindex|macaddress|entryid",
+            r"pm(1|25|10)(atm|cf1|alt)[ab]?(ugm3)?|sensorindex",
         ),
-        station=("sensorindex|macaddress",),
         series=r"pm\d+(atm|cf1|alt)?[ab]?(ugm3)?|(current)?(temp|humidity|pressure).*",
-        meanings={
-            r"pm1[._]0(?:_(.*?))?(?:_ug/m3)?": "PM1 (µg/m³)",
-            r"pm2[._]5(?:_(.*?))?(?:_ug/m3)?": "PM2.5 (µg/m³)",
-            r"pm10[._]0(?:_(.*?))?(?:_ug/m3)?": "PM10 (µg/m³)",
-            r"(?:current_temp|temperature)(?:_f|_([ab]))?": "temperature (°F)",
-            r"(?:current_)?humidity(?:_%|_([ab]))?": "humidity (%)",
-            r"pressure(?:_hpa|_([ab]))?": "pressure (hPa)",
-        },
-        times=(("timestamp|utcdatetime|createdat",),),
+        meanings={r"pm2[._]5_.*": "PM2.5", r"pm10[._]0_.*": "PM10", r"pm1[._]0_.*": "PM1"}
+        | {f"{name}_[ab]": name for name in ("temperature", "humidity", "pressure")},
+        units={"": "µg/m³", "temperature": "°F", "humidity": "%", "pressure": "hPa"},
     ),
     Format(
         "Taiwan",
         has=("日期", "測站", "測項"),
-        station=("測站",),
-        variable="測項",
-        meanings={
-            **{gas: f"{gas} (ppb)" for gas in ("NO", "NO2", "NOX", "O3", "SO2")},
-            "CO": "CO (ppm)",
-            "AMB_TEMP": "temperature",
-            "WS_HR": "wind, hourly mean",
-        },
+        meanings={"WS_HR": "wind, hourly mean"},
+        units={"": "ppb", "CO": "ppm", "PM2.5": "µg/m³", "PM10": "µg/m³"},
         invalid_mark="[#*xA]",
-        words={"NR": "0"},  # no rain
+        words=(("NR", "0"),),  # no rain
     ),
     Format(
         "Madrid",
-        has=("estacion", "magnitud", "ano|año", "mes", "dia"),
+        has=("estacion", "magnitud", "ano", "mes", "dia"),
         station=("municipio", "estacion"),
-        variable="magnitud",
-        meanings=_MADRID_MAGNITUDES,
-        times=(("ano|año", "mes", "dia", "hour"),),
-        stamps_ends=True,
+        meanings=_SPANISH_CODES | {"10": "PM10", "12": "NOX", "14": "O3"},
+        units=_MASS,
         invalid_flag="n",
     ),
+    Format("Poland's GIOŚ", has=("kodstacji",), units=_MASS, stamps_ends=True),
 )
 
 

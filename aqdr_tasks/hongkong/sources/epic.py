@@ -9,11 +9,12 @@ import pandas as pd
 from aqdr_tasks.core.codes import has_code_shape
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.panel import SECONDS_PER_HOUR
-from aqdr_tasks.files import headings
-from aqdr_tasks.files.dates import AmbiguousDatesError
+from aqdr_tasks.files.apply.records import Records, read_records
+from aqdr_tasks.files.cells.column import first_row
+from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.records import Records, read_records
-from aqdr_tasks.files.table import Table, first_row
+from aqdr_tasks.files.infer import describe, words
+from aqdr_tasks.files.infer.dates import AmbiguousDatesError
 from aqdr_tasks.hongkong.documents import Document
 from aqdr_tasks.hongkong.readings import Parsed
 from aqdr_tasks.hongkong.sources.own_tables import to_readings
@@ -29,14 +30,14 @@ def is_epic(table: Table) -> bool:
     """Whether a table is laid out as any of EPIC's exports, hourly or not."""
     if table.find("Month 01"):
         return True
-    if not table.find("date", "日期") or table.find(*headings.VARIABLE):
+    if not table.find("date", "日期") or table.find(*words.VARIABLE):
         return False
     if _has_remarks(table) or table.find("FSP", "RSP", "監測站", "监测站"):
         return True
     # Anyone's table may have a date, an hour and a station, but EPIC writes them all in capitals.
-    if not {"DATE", "HOUR", "STATION"} <= {*table.frame} or table.find("PM2.5", "PM10"):
+    if not {"DATE", "HOUR", "STATION"} <= {*table.columns} or table.find("PM2.5", "PM10"):
         return False
-    return all(name.isupper() for name in table.distinct("STATION")[1])
+    return all(name.isupper() for name in table["STATION"].texts)
 
 
 def parse_epic(table: Table, document: Document) -> Parsed:
@@ -54,11 +55,11 @@ def parse_epic(table: Table, document: Document) -> Parsed:
             f"{table.name} has EPIC's DATE and HOUR but not its FSP and RSP, so its units and "
             "hours are in doubt. Give it a single column 'time' instead, and CO in µg/m³."
         )
-    columns = [column for column in table.frame if find_pollutant(column)]
+    columns = [column for column in table.columns if find_pollutant(column)]
     if not columns:
         raise InputError(f"{table.name} has none of the six pollutants. {table.list_columns()}")
 
-    codes, hours = table.distinct(hour)
+    codes, hours = table[hour].codes, table[hour].texts
     for place, text in enumerate(hours):
         if re.fullmatch(r"0+([:.]0+)*", text):
             raise table.fault(first_row(codes == place), "EPIC's hours run from 1 to 24, not 0.")
@@ -84,9 +85,12 @@ def _read_dated(table: Table, columns: list[str], is_as_downloaded: bool) -> Rec
     date = table.find("date", "日期") or ""
     hints = Hints(time_column=date, columns=columns, step_seconds=SECONDS_PER_HOUR)
     try:
-        records, is_ambiguous = read_records(table, hints), False
+        records, is_ambiguous = read_records(table, describe(table, hints)), False
     except AmbiguousDatesError:
-        records, is_ambiguous = read_records(table, replace(hints, day_first=True)), True
+        records, is_ambiguous = (
+            read_records(table, describe(table, replace(hints, day_first=True))),
+            True,
+        )
     if not is_ambiguous and table.separator:
         return records
 

@@ -1,7 +1,6 @@
 """A person's own table of Hong Kong readings: tidy, or with one column for each variable."""
 
 import logging
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +12,13 @@ from aqdr_tasks.core.names import plain
 from aqdr_tasks.core.panel import SECONDS_PER_HOUR, Indices, Series
 from aqdr_tasks.core.runs import from_first_to_last
 from aqdr_tasks.core.variables import find_variable
-from aqdr_tasks.files import headings
+from aqdr_tasks.files.apply.records import Records, read_records
+from aqdr_tasks.files.cells.column import first_row
+from aqdr_tasks.files.cells.table import Table
+from aqdr_tasks.files.description import Source
 from aqdr_tasks.files.hints import Hints
-from aqdr_tasks.files.records import Records, read_records
-from aqdr_tasks.files.roles import may_be_series
-from aqdr_tasks.files.table import Table, first_row
-from aqdr_tasks.files.units import read_units
+from aqdr_tasks.files.infer import describe, words
+from aqdr_tasks.files.infer.roles import may_be_series
 from aqdr_tasks.hongkong.clock import EARLIEST_DAY, HOUR
 from aqdr_tasks.hongkong.documents import Document
 from aqdr_tasks.hongkong.readings import Origin, Parsed, make_readings
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 def parse_tidy(table: Table, document: Document) -> Parsed:
-    if table.find(*headings.STATION) is None:
+    if not any(map(words.station_rank, table.columns)):
         raise InputError(
             f"{table.name} is neither an EPIC export nor a table of time, station, variable and "
             f"value. {table.list_columns()}"
@@ -46,8 +46,8 @@ def parse_tidy(table: Table, document: Document) -> Parsed:
     # the weather is not a measurement of HKO's.
     is_openair = bool(table.find("date") and table.find("site"))
     is_wanted = find_pollutant if is_openair else _find_variable
-    columns = [column for column in table.frame if is_wanted(column)]
-    if table.find(*headings.VARIABLE):
+    columns = [column for column in table.columns if is_wanted(column)]
+    if table.find(*words.VARIABLE):
         columns = []
     elif not columns:
         raise _no_variable(table, table.list_columns())
@@ -57,12 +57,12 @@ def parse_tidy(table: Table, document: Document) -> Parsed:
         valid=document.valid,
         step_seconds=SECONDS_PER_HOUR,
     )
-    records = read_records(table, hints)
+    records = read_records(table, describe(table, hints))
     _check_units(records)
-    time = headings.plain(records.times.columns[0])
-    hour_start = time != "hourend" and (
-        document.hour_start or time == "hourstart" or (is_openair and time == "date")
-    )
+    is_end, time = records.description.are_ends[0], records.description.clock.columns.value.date[0]
+    hour_start = document.hour_start or (is_openair and plain(time) == "date")
+    if is_end.source is Source.STATED:
+        hour_start = not is_end.value
     return to_readings(records, replace(document, hour_start=hour_start))
 
 
@@ -121,7 +121,8 @@ def _find_variable(label: str) -> str | None:
 def _match_series(records: Records) -> tuple[Indices, frozenset[str]]:
     """For each of the table's series its place in `SERIES`, or -1; and the unknown stations."""
     places, unknown_stations, unknown_variables = [], set(), set()
-    measured = set(np.flatnonzero(np.bincount(records.cell_series[~np.isnan(records.values)])))
+    cells = records.places[records.key][~np.isnan(records.values)]
+    measured = set(np.flatnonzero(np.bincount(cells[cells >= 0])))
     for place, (name, label) in enumerate(records.series):
         if not name:
             raise records.table.fault(0, "the station is empty. Fill it in.")
@@ -136,24 +137,17 @@ def _match_series(records: Records) -> tuple[Indices, frozenset[str]]:
             unknown_stations.add(name)
         places.append(SERIES_INDEX[Series(station, variable)] if station and variable else -1)
 
-    if not records.is_tidy:
-        unknown_variables |= _other_numbers(records)
+    if not records.description.is_tidy:  # the columns of numbers that were not read, such as NOX
+        table, others = records.table, records.other_columns
+        unknown_variables |= {
+            name for name in others if may_be_series(table, name) and table[name].sample
+        }
     ignored = ", ".join(map(repr, sorted(unknown_variables)[:10]))
     if ignored and max(places) < 0 and not unknown_stations:
         raise _no_variable(records.table, f"It has {ignored}.")
     if ignored:
         log.warning("%s: left out the variables %s.", records.table.name, ignored)
     return np.array(places), frozenset(unknown_stations)
-
-
-def _other_numbers(records: Records) -> set[str]:
-    """The columns of numbers that were not read, such as EPIC's NOX."""
-    others = [c for c in records.other_columns if may_be_series(records.table, c)]
-    return {
-        column
-        for column in others
-        if any(re.fullmatch(r"-?[\d.,]+", text) for text in records.table.distinct(column)[1][:50])
-    }
 
 
 def _no_variable(table: Table, found: str) -> InputError:
@@ -164,12 +158,12 @@ def _no_variable(table: Table, found: str) -> InputError:
 def _check_units(records: Records) -> None:
     """Refuse a unit other than ours, whether it is stated or only shows in the numbers."""
     ordinary = np.where(has_code_shape(records.values) | records.is_invalid, np.nan, records.values)
-    by_series = records.lay_out(ordinary, np.arange(len(records.series))).T
-    for index, (series, stated) in enumerate(zip(records.series, read_units(records), strict=True)):
-        if (name := _find_variable(series.variable)) is None:
+    by_series = records.lay_out(ordinary).T
+    for index, facts in enumerate(records.facts):
+        if (name := _find_variable(facts.label)) is None:
             continue
         variable = find_variable(name)[0]
-        ours, stated = variable.units[0], stated or find_variable(series.variable)[1]
+        ours, stated = variable.units[0], facts.unit.value if facts.unit else ""
         likely = variable.likely_units(by_series[index])
         if plain(stated) and variable.find_unit(stated) != ours:
             cause = f"{name} is in {stated!r}"
@@ -178,5 +172,5 @@ def _check_units(records: Records) -> None:
             cause = f"{name} is about {median:g}, and so seems to be in {likely[0].name}"
         else:
             continue
-        row = first_row((records.cell_series == index).any(axis=1))
+        row = first_row((records.places[records.key] == index).any(axis=1))
         raise records.table.fault(row, f"{cause}. Convert it to {ours.name}.")

@@ -59,7 +59,7 @@ def _parse_feed(name: str, body: bytes, horizon: np.datetime64, captured: int) -
 
 def _parse_file(document: Document, horizon: np.datetime64) -> Parsed:
     """A file that a person chose, which may have any name and may have been saved again."""
-    from aqdr_tasks.files.delimited import read_rows
+    from aqdr_tasks.files.cells.delimited import read_rows
     from aqdr_tasks.hongkong.sources.uploads import parse_table
 
     name, body, saved = document.name, document.body, _minute(document.issued)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.version import SIMULATED_MARK
-from aqdr_tasks.files.reading import is_packed, read_table
+from aqdr_tasks.files.cells.sources import is_packed, read_body
+from aqdr_tasks.files.infer.joining import join_files
 from aqdr_tasks.hongkong.documents import Document
 from aqdr_tasks.hongkong.readings import Parsed
 from aqdr_tasks.hongkong.sources.epic import is_epic, parse_epic
@@ -13,7 +14,7 @@ from aqdr_tasks.hongkong.sources.own_tables import parse_tidy
 
 def parse_table(document: Document) -> Parsed:
     """Read CSV, Excel or Parquet. An EPIC export is validated, and stamps each hour's end."""
-    table = read_table(document.name, document.body)
+    table = join_files([read_body(document.name, document.body)])
     if is_epic(table):
         return parse_epic(table, replace(document, validated=True, hour_start=False))
     return parse_tidy(table, document)
@@ -24,8 +25,8 @@ def is_simulated(name: str, body: bytes) -> bool:
     if SIMULATED_MARK in body or not is_packed(body):
         return SIMULATED_MARK in body
     try:
-        table = read_table(name, body)
+        table = join_files([read_body(name, body)])
     except InputError:  # a bundle, or damage that parsing will name
         return False
     column = table.find("simulated")
-    return column is not None and SIMULATED_MARK.decode() in table.distinct(column)[1]
+    return column is not None and SIMULATED_MARK.decode() in table[column].texts

@@ -10,7 +10,7 @@ import numpy as np
 
 from aqdr_tasks.config.settings import Settings
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.files.reading import read_bytes
+from aqdr_tasks.files.cells.sources import read_bytes
 from aqdr_tasks.hongkong.clock import wall_clock
 from aqdr_tasks.hongkong.documents import Document, Source
 from aqdr_tasks.hongkong.readings import UNDATED

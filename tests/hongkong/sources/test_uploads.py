@@ -108,7 +108,7 @@ def test_epic_dates_are_read_where_they_are_sure(body, first):
         ("time,station,temperature\n2024-02-01 01:00,KP,301\n", "seems to be in K"),
         (EPIC + "1/2/2024,24,沙田,71,13,1\n", "line 8: .* line 6 gives 12"),
         (EPIC.replace(",14,", ",l4,"), "line 7: 'l4' in FSP"),
-        (TIDY.replace("pm25", "CO (mg/m3)"), "line 2: CO is in 'mg/m3'"),
+        (TIDY.replace("pm25", "CO (mg/m3)"), "line 2: CO is in 'mg/m³'"),
         ("time,site,variable,value,unit\n2024-02-01 01:00,Central,O3,4,ppb\n", "O3 is in 'ppb'"),
         (TIDY.replace(":00", ":30"), "not on the hour"),
         (TIDY.replace("2024", "1924"), "before EPD"),

@@ -1,0 +1,1 @@
+"""A table and its `Description` to records and a `Panel`. Nothing here guesses."""

@@ -1,0 +1,70 @@
+"""The rows above a table's data: its header, the rows that say more of each column, its title."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from aqdr_tasks.core.names import bare, fold_label
+from aqdr_tasks.core.vocabulary import parse_label, read_unit
+from aqdr_tasks.files.cells.table import Part, Rows
+from aqdr_tasks.files.infer import words
+
+
+def read_header(part: Part, top: Rows, place: int) -> tuple[list[str], Part]:
+    """A name for each column, and the part with what the other rows say."""
+    header = [" ".join(cell.split()) if "\n" in cell else cell for cell in top[place]]
+    # A row above with one cell after its label speaks of the whole table, and is of the title.
+    beside = [row for row in top[:place] if sum(map(bool, row[1:])) > 1][::-1] + top[place + 1 :]
+    units = next((row for row in beside[::-1] if _is_of_units(row)), [""] * len(header))
+    stations, variables = _find_labels(header, [row for row in beside if row is not units])
+
+    times = [words.mentions(cell, words.TIME | words.HOUR) for cell in header]
+    abouts = [re.sub(r"\.\d+$", "", cell) for cell in header]  # pandas numbers the repeats
+    counts = Counter(map(fold_label, abouts))
+    names, labels, series = [], {}, ""
+    for n, (name, about) in enumerate(zip(header, abouts, strict=True)):
+        if bare(about) in words.ANNOTATION:
+            name = f"{series} {about}" if counts[fold_label(about)] > 1 else name
+        elif stations[n] and variables[n] and n and not times[n]:
+            series = name = f"{stations[n]} {variables[n]}"
+            labels[name] = stations[n], variables[n]
+        else:
+            series = name = name or next((row[n] for row in beside if row[n] and not n), "")
+        names.append(name)
+    title = [row for row in top[:place] if row is not units and any(row)]
+    by_name = {name: unit.strip("()[] ") for name, unit in zip(names, units, strict=True) if unit}
+    return names, replace(part, title=title, labels=labels, units=by_name)
+
+
+def _is_of_units(row: list[str]) -> bool:
+    cells = [cell.strip("()[]") for cell in row[1:] if cell]
+    return bare(row[0]) in words.UNIT or (
+        any(map(read_unit, cells)) and not _is_of_variables(row) and max(map(len, cells)) < 40
+    )
+
+
+def _is_of_variables(row: list[str]) -> bool:
+    cells = [cell for cell in row[1:] if cell and bare(cell) not in words.ANNOTATION]
+    return sum(parse_label(cell).is_bare for cell in cells) > len(cells) / 3
+
+
+def _find_labels(header: list[str], beside: Rows) -> tuple[list[str], list[str]]:
+    """Each column's station and variable, where the header gives one and another row the other."""
+    counts = Counter(fold_label(c) for c in header if c and bare(c) not in words.ANNOTATION)
+    is_repeated = max(counts.values(), default=0) > 1
+    if not _is_of_variables(header) and (row := next(filter(_is_of_variables, beside), None)):
+        return _carried_right(header), row
+    for row in beside:
+        if words.station_rank(row[0]) and sum(map(bool, row[1:])) > 1:
+            return _carried_right(row), header
+    for row in sorted(beside, key=lambda row: bool(row[0])) if is_repeated else ():
+        return _carried_right(row), header
+    return [""] * len(header), header
+
+
+def _carried_right(row: list[str]) -> list[str]:
+    """A merged cell leaves those to its right empty. The first cell is the row's own label."""
+    carried = [""]
+    for cell in row[1:]:
+        carried.append(cell or carried[-1])
+    return carried

@@ -1,0 +1,125 @@
+"""What each series is: its station, its variable and its unit."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from aqdr_tasks.core.names import plain
+from aqdr_tasks.core.panel import Floats, Series
+from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, WEATHER_NAMES, parse_label, read_label
+from aqdr_tasks.files.cells.labels import read_keys
+from aqdr_tasks.files.cells.table import Table
+from aqdr_tasks.files.description import Keys, SeriesFacts, assumed, stated
+from aqdr_tasks.files.formats import Format
+from aqdr_tasks.files.hints import Hints
+
+UNLIKE_LEVELS = 30  # columns whose medians differ so many times are not of one variable
+
+
+def find_derived(labels: Sequence[str], is_daily: bool) -> set[str]:
+    """The indices and running means among labels, unless there is nothing else."""
+    parsed = {label: parse_label(label) for label in labels}
+    measured = {
+        one.variable for one in parsed.values() if not (one.is_index or one.is_running_mean)
+    }
+    # In a daily table, `PM10_24h` is the measurement, unless `PM10` is there too.
+    derived = {
+        label
+        for label, one in parsed.items()
+        if one.is_index or (one.is_running_mean and (not is_daily or one.variable in measured))
+    }
+    return derived if measured - WEATHER_NAMES else set()
+
+
+def name_series(
+    table: Table,
+    keys: Keys,
+    values: Mapping[str, Floats],
+    is_tidy: bool,
+    hints: Hints,
+    known: Format,
+) -> list[SeriesFacts]:
+    """Each key's columns in turn. Their units are still to be found."""
+    labels = read_keys(table, keys)[1]
+    has_station = any(station for station, _, _ in labels)
+    has_variable = any(variable for _, variable, _ in labels) or "" in hints.variable
+    headings = (
+        dict.fromkeys(values, Series("", ""))
+        if is_tidy
+        else _read_headings(table, values, has_station, has_variable, hints, known)
+    )
+    twins = Counter((station, variable) for station, variable, _ in labels)
+    found, spellings = [], []
+    for station, variable, instrument in labels:
+        for own in headings.values():
+            site, label = f"{station} {own.station}".strip(), f"{variable} {own.variable}".strip()
+            given = _given(hints, label)
+            meaning = given or known.meaning(label)
+            name = read_label(meaning)[0]
+            if given:
+                fact = stated(name)
+            elif keys.part_variables:
+                fact = keys.part_variables.of(name)
+            else:
+                fact = stated(name, "by the table") if label else assumed("")
+            station_name = f"{site} #{instrument}" if twins[station, variable] > 1 else site
+            found.append(SeriesFacts(station_name, site, given or label, fact, None))
+            spellings.append(name if name in POLLUTANT_NAMES else meaning)
+    # A pollutant takes its usual name, unless a station has it twice, as a sensor's channels do.
+    counts = Counter((one.station, name) for one, name in zip(found, spellings, strict=True))
+    clashing = {name for (_, name), count in counts.items() if count > 1}
+    return [
+        one if name in clashing else replace(one, label=name)
+        for one, name in zip(found, spellings, strict=True)
+    ]
+
+
+def _given(hints: Hints, label: str) -> str:
+    return next((name for old, name in hints.variable.items() if plain(old) == plain(label)), "")
+
+
+def _read_headings(
+    table: Table,
+    values: Mapping[str, Floats],
+    has_station: bool,
+    has_variable: bool,
+    hints: Hints,
+    known: Format,
+) -> dict[str, Series]:
+    """What each heading adds to a row's own station and variable."""
+    said = {name: Series(*pair) for part in table.parts for name, pair in part.labels.items()}
+    if has_station:
+        return {name: said.get(name, Series("", name)) for name in values}
+    labels = {
+        name: parse_label(_given(hints, name) or known.meaning(name))
+        for name in values
+        if name not in said
+    }
+    alone = {one.variable for one in labels.values() if one.is_bare}
+    unknown = [name for name, one in labels.items() if not one.variable]
+    units = {labels[name].unit or table.parts[0].units.get(name, "") for name in unknown}
+    # A heading that names no known variable is a station, unless its company or its cells say not.
+    are_variables = not has_variable and (
+        bool(alone - WEATHER_NAMES)
+        or len(units) > 1
+        or (len(unknown) > 1 and len(alone) > len(unknown) / 2)
+        or (len(unknown) < 10 and _differ_in_level([values[name] for name in unknown]))
+    )
+    for name, one in labels.items():
+        # Beside `NO2`, the `Panel` of `Panel_Temp` is no station. Beside `Elm NO2`, `Oak` is.
+        is_of_one_site = alone if one.variable in WEATHER_NAMES else alone - WEATHER_NAMES
+        if one.rest and not one.is_qualified and not is_of_one_site:
+            variable = f"{one.spelled} ({one.unit})" if one.unit else one.spelled
+            said[name] = Series(one.rest, variable)
+        elif one.variable or are_variables or _given(hints, name):
+            said[name] = Series("", name)
+        else:
+            said[name] = Series(name, "")
+    return {name: said[name] for name in values}
+
+
+def _differ_in_level(columns: list[Floats]) -> bool:
+    levels = [np.nanmedian(np.abs(values)) for values in columns if np.nansum(values)]
+    return bool(levels) and max(levels) > UNLIKE_LEVELS * min(levels) > 0

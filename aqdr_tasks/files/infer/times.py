@@ -1,0 +1,222 @@
+"""Which columns give a table's times, in what format and zone, and which end of a period."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.names import bare, words_of
+from aqdr_tasks.core.panel import Mask
+from aqdr_tasks.files.cells.moments import localise
+from aqdr_tasks.files.cells.spellings import is_stamp, read_clock, read_zone
+from aqdr_tasks.files.cells.stamps import DAY, HOUR, TYPED, TimeColumns, read_stamps
+from aqdr_tasks.files.cells.table import Table
+from aqdr_tasks.files.description import Clock, Fact, assumed, inferred, stated
+from aqdr_tasks.files.formats import Format
+from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.infer import words
+from aqdr_tasks.files.infer.dates import infer_date_format, kind_of_count
+
+_UTC = re.compile(r"(?<![a-z])(?:UTC|GMT)(?: ?[+-] ?\d\d?(?::?\d\d)?)?(?!offset)", re.IGNORECASE)
+_STANDARD_TIME = re.compile(r"\b(LST|MEZ|[AE]*ST)\b|(?i:standard time)")
+_PAST_MIDNIGHT = re.compile(
+    r"(?<![\d:+-])(?!0?0[:.]00|12:00(:00)? ?AM)\d\d?:\d\d"
+    r"|\d[ T]\d\d?(\.\d\d)*$|^\d{9}|^\d{5}[.,]\d+$"  # an hour alone, or within one number
+)
+_PERIOD = re.compile(
+    r"(?:hour|period|interval|time)s?[ -](?:(ending)|beginning|starting)|(Endzeit)", re.IGNORECASE
+)
+
+
+def infer_clock(table: Table, hints: Hints, known: Format) -> Clock:
+    ways = sorted(_find_ways(table), key=lambda way: _rank(table, way))
+    if hints.time_column:
+        given = _given_way(table, [*map(table.require, hints.time_column)], ways)
+        ways = [given, *(way for way in ways if not {*way.all} & {*given.all})]
+    if not ways:
+        raise InputError(
+            f"{table.name} has no time column. Give --time-column, with --date-format if its "
+            f"spelling is unusual, and --encoding if the names are garbled. {table.list_columns()}"
+        )
+    form = infer_date_format(table, ways[0], hints, known)
+    main = replace(ways[0], format=form.value)
+    own = read_stamps(table, main)
+    others = [*filter(None, (_readable(table, way, main, known) for way in ways[1:]))]
+    columns = stated(main) if hints.time_column else inferred(main, "from the cells")
+    clock = Clock(columns, form, tuple(others), zone=hints.timezone)
+    if own.offset is not None:
+        return clock
+    if (offset := _offset_in(" ".join(main.all))) is not None:
+        return replace(clock, offset=stated(offset, "in the heading"))
+    if utc := next((way for way in others if _is_utc_of(table, way, main)), None):
+        return replace(clock, utc=utc)
+    notes = [line for line in table.title.splitlines() if not re.search(r"\d{4}", line)]
+    if len(offsets := {*map(_offset_in, notes)} - {None}) == 1:
+        return replace(clock, offset=stated(offsets.pop() or 0, "in the title"))
+    if not hints.timezone or _STANDARD_TIME.search(" ".join([*main.all, *notes])):
+        return clock
+    # A table with the hour that the clocks skip in spring is in standard time all year.
+    return replace(clock, follows_zone=not localise(own.wall, hints.timezone, True).hasnans)
+
+
+def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tuple[Fact[bool], ...]:
+    """For each part, whether its times end their periods."""
+    way = clock.columns.value
+    stamps, heading = read_stamps(table, way), " ".join(way.all)
+
+    def parts_with(is_wanted: Mask) -> set[int]:
+        if table.part is None:
+            return {0} if is_wanted.any() else set()
+        return set(np.unique(table.part[is_wanted[stamps.codes]]).tolist())
+
+    with_24, with_0 = parts_with(stamps.is_24), parts_with((stamps.wall % DAY == 0) & ~stamps.is_24)
+    walls = np.unique(stamps.wall)
+    # Whole days of period ends run from one step after a midnight to a midnight.
+    is_whole = len(walls) > 23 and walls[-1] % DAY == 0 < walls[0] % DAY == np.diff(walls).min()
+
+    def of_part(index: int) -> Fact[bool]:
+        title = _PERIOD.search(" ".join(map(" ".join, table.parts[index].title)))
+        if hints.period:
+            return stated(hints.period == "end")
+        if not stamps.has_clock and not known.stamps_ends:
+            return inferred(False, "from dates with no time of day")
+        if words.mentions(heading, words.START) != _is_end(way):
+            return stated(_is_end(way), "in the heading")
+        if title:
+            return stated(any(title.groups()), "in the title")
+        if known.stamps_ends:
+            return stated(True, "by the format")
+        if index in with_24 or (with_24 and index not in with_0):
+            return inferred(True, "from the hour 24")
+        if is_whole and stamps.offset is None and not clock.utc:
+            return inferred(True, "from days that end at midnight and do not start then")
+        return assumed(False)
+
+    return tuple(map(of_part, range(len(table.parts))))
+
+
+def find_end(table: Table, clock: Clock) -> TimeColumns | None:
+    """The columns that end the period, where the main ones start it."""
+    is_open = not _is_end(clock.columns.value)
+    return next((way for way in clock.others if is_open and _is_end(way)), None)
+
+
+def _find_ways(table: Table) -> Iterator[TimeColumns]:
+    """Each column of dates, or year, month and day, with any time of day that goes with it."""
+    names = list(table.columns)
+    split = [
+        next((n for n in names if _is_called(n, one)), "")
+        for one in (words.YEAR, words.MONTH, words.DAY)
+    ]
+    dates = [(name,) for name in names if _holds_dates(table, name)]
+    for date in dates + [tuple(split)] * all(split):
+        yield TimeColumns(date, _find_clock(table, date))
+
+
+def _readable(
+    table: Table, way: TimeColumns, main: TimeColumns, known: Format
+) -> TimeColumns | None:
+    """Another way with its format, if it can be read and is as fine as the main one."""
+    for hints in (Hints(), Hints(date_format=main.format)):
+        with suppress(InputError):
+            other = replace(way, format=infer_date_format(table, way, hints, known).value)
+            is_coarser = read_stamps(table, other).has_clock < read_stamps(table, main).has_clock
+            return None if is_coarser else other
+    return None
+
+
+def _given_way(table: Table, names: list[str], ways: list[TimeColumns]) -> TimeColumns:
+    if found := next((way for way in ways if names in ([*way.date], [*way.clock])), None):
+        return found
+    cut = 3 if len(names) > 3 or (names[2:] and _is_called(names[0], words.YEAR)) else 1
+    date = tuple(names[:cut])
+    return TimeColumns(date, tuple(names[cut:]) or _find_clock(table, date))
+
+
+def _is_called(name: str, called: frozenset[str]) -> bool:
+    return re.sub("utc|gmt|local|lst", "", bare(name)) in called
+
+
+def _holds_dates(table: Table, name: str) -> bool:
+    column, is_named = table[name], words.mentions(name, words.TIME)
+    if column.is_dated:
+        return True
+    if not (sample := column.sample[:5] + column.sample[-3:]) or words.is_identifier(name):
+        return False
+    is_short_date = re.fullmatch(r"\d{6}", sample[0]) and "yy" in name.lower()
+    if is_named and (is_short_date or kind_of_count(sample[0])):
+        return True
+    return sum(map(is_stamp, sample)) >= len(sample) * (0.2 if is_named else 0.75)
+
+
+def _find_clock(table: Table, date: tuple[str, ...]) -> tuple[str, ...]:
+    """The column after a date that holds times of day, or else one that is named for them."""
+    if len(date) == 1 and _has_time_of_day(table, date[0]):
+        return ()
+    names = list(table.columns)
+    last = max(map(names.index, date))
+    for name in names[last + 1 :] + names[:last][::-1]:
+        is_named = words.mentions(name, words.HOUR) or bare(name) in words.TIME | {"utchour"}
+        is_named &= len(words_of(name)) < 4 and name not in date
+        is_next = name in names[last + 1 : last + 2]
+        if not (is_named or is_next) or not (sample := table[name].sample):
+            continue
+        is_clock = [read_clock(text) is not None for text in sample]
+        if sum(is_clock) > len(sample) / 2 and (
+            is_named or ":" in sample[0] or _counts_hours(table, name)
+        ):
+            minutes = [one for one in names if _is_called(one, words.MINUTE | {"min", "mn"})]
+            is_hour = all(len(text) < 3 for text in sample)
+            return name, *[one for one in minutes[:1] if is_hour and table[one].sample[0].isdigit()]
+    return ()
+
+
+def _has_time_of_day(table: Table, name: str) -> bool:
+    if table[name].is_dated:
+        return read_stamps(table, TimeColumns((name,), format=TYPED)).has_clock
+    return any(map(_PAST_MIDNIGHT.search, table[name].sample))
+
+
+def _counts_hours(table: Table, name: str) -> bool:
+    """Whether a column of small numbers mostly stays, or moves by one, from row to row."""
+    texts = table[name].at(np.arange(min(len(table.lines), 5000)))
+    if not all(text.isdigit() and int(text) <= 24 for text in texts) or len(set(texts)) < 24:
+        return False
+    return bool(np.isin(np.diff(np.array(texts, int)) % 24, (0, 1)).mean() > 0.9)
+
+
+def _is_end(way: TimeColumns) -> bool:
+    heading = " ".join(way.all)
+    return words.mentions(heading, words.END) or bool(re.search(r"^end(date|time)", bare(heading)))
+
+
+def _rank(table: Table, way: TimeColumns) -> tuple[bool, ...]:
+    """Best is the local start of the measuring, to the hour."""
+    heading, sample = " ".join(way.all), table[way.date[0]].sample
+    return (
+        words.mentions(heading, words.OTHER_TIME),
+        not (way.clock or _has_time_of_day(table, way.date[0])),
+        all(len(table[name].sample) < 2 for name in way.all),
+        _is_end(way),
+        _offset_in(heading) == 0 or any(re.search(r"(Z|\+00:?00)$", text) for text in sample[:1]),
+        not words.mentions(heading, words.TIME | words.START),
+    )
+
+
+def _offset_in(text: str) -> int | None:
+    match = _UTC.search(text)
+    return None if match is None else read_zone(match[0])
+
+
+def _is_utc_of(table: Table, way: TimeColumns, local: TimeColumns) -> bool:
+    ours, theirs = read_stamps(table, local), read_stamps(table, way)
+    is_utc = (
+        _offset_in(" ".join(way.all)) == 0 if theirs.offset is None else not theirs.offset.any()
+    )
+    if not (is_utc and ours.has_clock and _is_end(way) == _is_end(local)):
+        return False
+    offsets = ours.wall[ours.codes] - theirs.wall[theirs.codes]
+    return bool((np.abs(offsets) <= 14 * HOUR).all() and not (offsets % (HOUR // 4)).any())

@@ -1,0 +1,58 @@
+"""What a table's titles say: of its station, its variable, its units and its codes."""
+
+import re
+
+import numpy as np
+
+from aqdr_tasks.core.codes import has_code_shape
+from aqdr_tasks.core.names import bare
+from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, find_units, find_variables, parse_label
+from aqdr_tasks.files.cells.table import Part, Table
+from aqdr_tasks.files.infer import words
+
+
+def station_in(part: Part) -> str:
+    """From `Station, Elm`, from `Site: Elm`, or from a lone name over the columns of values."""
+    said = [(rank, name) for key, name in _pairs(part) if (rank := words.station_rank(key))]
+    if said:
+        return min(said, key=lambda pair: pair[0][1] == "id")[1]
+    lone = ["".join(row) for row in part.title[-4:] if not row[0] and sum(map(bool, row)) == 1]
+    is_indented_title = len(lone) == len(part.title) > 1
+    names = (text for text in lone if not (find_units(text) or find_variables(text)))
+    return "" if is_indented_title else next(names, "")
+
+
+def variable_in(part: Part) -> str:
+    """Where the title names one pollutant, and no index of it."""
+    said = [value for key, value in _pairs(part) if bare(key) in words.VARIABLE]
+    lines = said or [" ".join(row) for row in part.title]
+    found = {
+        name for line in lines for name in find_variables(line) if said or name in POLLUTANT_NAMES
+    }
+    is_derived = any(parse_label(line).is_index for line in lines)
+    return found.pop() if len(found) == 1 and not is_derived else "".join(said[:1])
+
+
+def units_in(part: Part) -> dict[str, str]:
+    """By variable, and under "" for the table as a whole."""
+    found: dict[str, set[str]] = {}
+    for row in part.title:
+        line, is_pair = " ".join(row), bare(row[0]) in words.UNIT and not any(row[2:])
+        for clause in [line] if is_pair else re.split(r"[;,|]|except|\[\d\]", line):
+            if len(units := find_units(clause)) == 1:
+                for variable in find_variables(clause) or [""]:
+                    found.setdefault(variable, set()).update(units)
+    return {variable: units.pop() for variable, units in found.items() if len(units) == 1}
+
+
+def codes_in(table: Table) -> tuple[float, ...]:
+    """As in `9999 for invalid or missing data`."""
+    lines = re.findall(r"(?im)^.*(?:missing|invalid|no data).*$", table.title)
+    numbers = np.array(re.findall(r"-?\d+(?:\.\d+)?", " ".join(lines)), float)
+    return tuple(np.unique(numbers[has_code_shape(numbers)]).tolist())
+
+
+def _pairs(part: Part) -> list[tuple[str, str]]:
+    rows = ([cell for cell in row if cell] for row in part.title)
+    cells = (row if row[1:] else row[0].split(":", 1) for row in rows)
+    return [(row[0].strip("#: "), row[1].strip()) for row in cells if row[1:] and row[1].strip()]

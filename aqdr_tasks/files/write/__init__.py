@@ -1,0 +1,1 @@
+"""Results, back in the shape of the table that they were made for."""
