@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 
 BLANK = (
-    r"(?i)^([-–—_.?/*]*|n[./]? ?a\.?|nan|nat|null|none|nil|missing|no ?data|<na>|\\n"
-    r"|#(n/a|div/0!|value!|ref!|num!|name\?|null!))$"
+    r"(?i)^([-–—_.?/*]*|n[./]? ?a\.?|[ns]/d|k\. ?a\.|nan|nat|null|none|nil|missing|no ?data"
+    r"|<na>|\\n|#(n/a|div/0!|value!|ref!|num!|name\?|null!))$"
 )
 SPELLED_WITH = {  # by decimal mark
     ".": r"^[+-]?(([1-9]\d{0,2}([, ']\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?$",

@@ -52,11 +52,12 @@ _UNIT_OPENINGS = {
 _POLLUTANTS = {
     "PM1": "",
     "PM2.5": "fsp mp25 particulatematter25 fineparticulatematter finesuspendedparticulates "
-    "fineparticles 초미세먼지 초미세먼지농도 细颗粒物 細懸浮微粒 微細懸浮粒子 微小粒子状物質",
+    "fineparticles pienhiukkaset 초미세먼지 초미세먼지농도 细颗粒物 細懸浮微粒 微細懸浮粒子 "
+    "微小粒子状物質",
     "PM10": "rsp mp10 particulatematter10 respirablesuspendedparticulates 미세먼지 미세먼지농도 "
-    "可吸入颗粒物 可吸入懸浮粒子",
+    "可吸入颗粒物 可吸入懸浮粒子 hengitettävät-hiukkaset",
     "NO": "nitricoxide nitrogenmonoxide monoxyde-d'azote Stickstoffmonoxid monóxido-de-nitrógeno "
-    "óxido-nítrico monossido-di-azoto 一氧化氮 一酸化窒素",
+    "óxido-nítrico monossido-di-azoto stikstofmonoxide typpimonoksidi 一氧化氮 一酸化窒素",
     "NO2": "nitrogendioxide dioxyde-d'azote Stickstoffdioxid dióxido-de-nitrógeno "
     "dióxido-de-nitrogênio dióxido-de-azoto biossido-di-azoto stikstofdioxide dwutlenek-azotu "
     "kvävedioxid typpidioksidi диоксид-азота 二氧化氮 二酸化窒素 이산화질소 이산화질소농도",
@@ -67,7 +68,8 @@ _POLLUTANTS = {
     "dióxido-de-enxofre biossido-di-zolfo dwutlenek-siarki rikkidioksidi диоксид-серы 二氧化硫 "
     "二酸化硫黄 아황산가스 아황산가스농도",
     "CO": "carbonmonoxide monoxyde-de-carbone Kohlenmonoxid monóxido-de-carbono "
-    "monossido-di-carbonio tlenek-węgla 一氧化碳 一酸化炭素 일산화탄소 일산화탄소농도",
+    "monossido-di-carbonio koolmonoxide hiilimonoksidi tlenek-węgla 一氧化碳 一酸化炭素 "
+    "일산화탄소 일산화탄소농도",
 }
 _WEATHER = {
     "wind_direction": "wd wdir winddir winddirec winddeg winddegrees windbearing windangle "
@@ -107,8 +109,8 @@ _FILLERS = word_set(
     """avg average mean value values conc concentration hourly hour hr 1h 1hr h measured reading
     level mass ambient amb air outdoor current modelled modeled particulate particulates particle
     particles matter local conditions lc stp total tot acceptable in of as and raw corrected
-    calibrated atm cf1 alt scalar resultant vec vector 2m 10m daily valeur valor valore wert
-    Feinstaub particules partículas"""
+    principal primary calibrated atm cf1 alt scalar resultant vec vector 2m 10m daily valeur valor
+    valore wert Feinstaub particules partículas"""
 )
 # those that make it another,
 _QUALIFIERS = word_set(
@@ -118,7 +120,8 @@ _QUALIFIERS = word_set(
 )
 # and those of what an agency works out from its readings.
 _INDEX = re.compile(
-    r"(?<![a-z])(i?aqi|aqhi|caqi|daqi|imeca|now ?cast|air.quality.index)(?![a-z])", re.IGNORECASE
+    r"(?<![a-z])(i?aqi|aqhi|caqi|daqi|imeca|now ?cast|air.quality.index)(?![a-z])|\(index\)",
+    re.IGNORECASE,
 )
 _RUNNING_MEAN = re.compile(
     r"(?<![a-z\d.])([348]|12|24)[ _-]?(h|hrs?|hours?)(?![a-z\d])|rolling|running|moving|gleitend",

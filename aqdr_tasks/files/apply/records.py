@@ -103,6 +103,9 @@ class Records(Readings):
             return "Keep one or, if each file is another station, give --files stations."
         may_change_clocks = time.day_name() == "Sunday" and time.month in (3, 4, 9, 10, 11)
         is_naive = self.times.offset is None and self.times.step_seconds < DAY
+        steps = self.times.index[self.key == self.key[rows[0]]]
+        if (step := self.times.index[rows[0]]) - 1 not in steps and step - 2 in steps:
+            return "No row has the time before. Give one of them that time, or remove one."
         if is_naive and may_change_clocks and time.hour <= 3:
             return "Keep one or, to fill across a change of clocks, give --timezone."
         return "Keep one of them."

@@ -51,7 +51,8 @@ def place_times(table: Table, description: Description) -> Times:
     phase = _find_phase(instants, step)
     index = (instants - phase + step // 2) // step
     if (is_off := np.abs(instants - phase - index * step) > JITTER).any():
-        cause = f"is off the table's step of {spell_step(step)}. Correct it, or give --average 1h."
+        remedy = "Correct it, or give" if is_off.mean() < 0.1 else "So are many others: give"
+        cause = f"is off the table's step of {spell_step(step)}. {remedy} --average 1h."
         raise refuse(is_off, cause)
     origin, earliest = int(index.min()) * step + phase, own[index.argmin()]
     index -= index.min()
@@ -81,6 +82,8 @@ def place_times(table: Table, description: Description) -> Times:
 def _find_phase(seconds: Seconds, step: int) -> int:
     phases, counts = np.unique(seconds % step, return_counts=True)
     phase = int(phases[counts.argmax()])
+    if step > 2 * MINUTE and np.minimum(phases, step - phases).max() <= JITTER:
+        return 0
     if counts.max() < len(seconds) / 2:  # the stamps jitter round their circular mean
         turn = np.angle(counts @ np.exp(2j * np.pi * phases / step)) / (2 * np.pi)
         phase = round(float(turn) * step)

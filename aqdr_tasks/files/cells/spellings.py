@@ -29,6 +29,7 @@ DAY = (
     rf"\d{{8}}|\d{{6}}|\d\d?{_MONTH}\d{{4}}"  # 20240131, 240131, 31Jan2024
     rf"|(?:(?:\d{{1,4}}|{_MONTH})[-/. ,年月년월] ?){{2}}\d{{1,4}}[日일]?"
 )
+YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 STAMP = re.compile(
     rf"['\"]?(?P<weekday>(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:(?P<early>{_TIME}) )?"
     rf"(?P<day>{DAY})(?:(?:,? +(?:- )?|[T_:-]|(?<=^\d{{8}}))"
@@ -38,7 +39,8 @@ STAMP = re.compile(
     re.IGNORECASE,
 )
 _CLOCK = re.compile(
-    rf"'?(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d)(?:\.\d+)?)?)?({_HALF})?[h時时시]?( ?- ?{_TIME})?'?",
+    rf"'?(\d\d?)(?:[:.h]?(\d\d)(?:[:.]?(\d\d)(?:\.\d+)?)?)?({_HALF})?[h時时시]?"
+    rf"( ?- ?{_TIME})?(?: ?(?:UTC|GMT|Z))?'?",
     re.IGNORECASE,
 )
 

@@ -11,7 +11,7 @@ import numpy as np
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import plain
 from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, find_variables, parse_label
-from aqdr_tasks.files.cells.spellings import is_month
+from aqdr_tasks.files.cells.spellings import YEAR, is_month
 from aqdr_tasks.files.cells.stamps import DAY, Stamps
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import Keys, inferred, stated
@@ -22,7 +22,6 @@ _SUFFIXES = re.compile(r"\.(csv|tsv|txt|dat|xlsx?|parquet|gz|bz2|zst|zip)\b", re
 _NUMBERED_PART = re.compile(
     r"\(\d+\)|(?<![a-z])(part|page|chunk|batch|week|sheet|[qh])[ _-]?\d+", re.I
 )
-_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 
 def label_parts(
@@ -59,7 +58,7 @@ def label_parts(
 
 
 def _variable_in(path: str, is_one_of_several: bool) -> str:
-    name = _YEAR.sub(" ", _SUFFIXES.sub("", PurePath(path).name))
+    name = YEAR.sub(" ", _SUFFIXES.sub("", PurePath(path).name))
     found = find_variables(name)
     if len(found) != 1 or parse_label(name).is_qualified:
         return ""
@@ -82,8 +81,8 @@ def _stations_in_names(table: Table, stamps: Stamps, hints: Hints) -> tuple[str,
     names = next((level for level in levels if len({*map(plain, level)}) > 1), ())
     if not names:
         return tuple(paths) if hints.files else ()
-    without_years = tuple(_YEAR.sub("", name).strip(" _-") for name in names)
-    if all(map(_YEAR.search, names)) and len(set(without_years)) > 1:
+    without_years = tuple(YEAR.sub("", name).strip(" _-") for name in names)
+    if all(map(YEAR.search, names)) and len(set(without_years)) > 1:
         names = without_years
     by_name: dict[str, list[tuple[int, int]]] = {}
     for name, span in zip(names, spans, strict=True):
@@ -109,7 +108,7 @@ def _stem(name: str, span: tuple[int, int]) -> str:
     forms = "%Y %y %m %d %H %Y%m %y%m %m%Y %Y%m%d %y%m%d %d%m%Y %m%d%Y %Y%m%d%H %Y%m%d%H%M %H%M"
     times = {f"{day:{form}}" for day in days for form in forms.split()} | {str(first.month)}
     is_dated = bool(re.search(rf"{first:%y}|{last:%y}", name)) or name.isdigit()
-    label = parse_label(_YEAR.sub(r" \g<0> ", name))
+    label = parse_label(YEAR.sub(r" \g<0> ", name))
     name = _NUMBERED_PART.sub("", name.replace(label.spelled, "") if label.variable else name)
 
     def without_times(token: re.Match[str]) -> str:

@@ -14,7 +14,13 @@ def read_header(part: Part, top: Rows, place: int) -> tuple[list[str], Part]:
     """A name for each column, and the part with what the other rows say."""
     header = [" ".join(cell.split()) if "\n" in cell else cell for cell in top[place]]
     # A row above with one cell after its label speaks of the whole table, and is of the title.
-    beside = [row for row in top[:place] if sum(map(bool, row[1:])) > 1][::-1] + top[place + 1 :]
+    # But one that has the heading of the times is the upper half of the header.
+    above = [
+        row
+        for row in top[:place]
+        if sum(map(bool, row[1:])) > 1 or (not header[0] and bare(row[0]) in words.TIME)
+    ]
+    beside = above[::-1] + top[place + 1 :]
     units = next((row for row in beside[::-1] if _is_of_units(row)), [""] * len(header))
     stations, variables = _find_labels(header, [row for row in beside if row is not units])
 
@@ -54,8 +60,10 @@ def _find_labels(header: list[str], beside: Rows) -> tuple[list[str], list[str]]
     is_repeated = max(counts.values(), default=0) > 1
     if not _is_of_variables(header) and (row := next(filter(_is_of_variables, beside), None)):
         return _carried_right(header), row
+    is_lower_half = not header[0] and any(parse_label(cell).is_bare for cell in header)
     for row in beside:
-        if words.station_rank(row[0]) and sum(map(bool, row[1:])) > 1:
+        is_upper_half = is_lower_half and bare(row[0]) in words.TIME
+        if is_upper_half or (words.station_rank(row[0]) and sum(map(bool, row[1:])) > 1):
             return _carried_right(row), header
     for row in sorted(beside, key=lambda row: bool(row[0])) if is_repeated else ():
         return _carried_right(row), header

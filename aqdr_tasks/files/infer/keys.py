@@ -74,6 +74,11 @@ def complete_keys(table: Table, named: Keys, time: Indices, free: list[str]) -> 
         return keys
     choices = (names for count in (1, 2, 3) for names in combinations(candidates, count))
     for name in next((names for names in choices if repeats(*names) == least), candidates):
+        if words.mentions(name, words.TIME | words.HOUR) or _are_clocks(table[name].sample):
+            raise InputError(
+                f"{table.name}: {name} tells the rows of one date apart, and seems to hold times. "
+                f"Give --time-column {_quoted(name)}, or else --station-column {_quoted(name)}."
+            )
         if not keys.station.value:
             keys = replace(keys, station=inferred((name,), "from the rows that it tells apart"))
         elif words.mentions(name, words.INSTRUMENT) or bare(name) in ("id", "serialno"):
@@ -122,6 +127,10 @@ def _holds_labels(table: Table, name: str) -> bool:
     sample = table[name].sample
     is_measured = sum(bool(re.fullmatch(r"-?\d+[.,]\d+", text)) for text in sample) > 5
     return bool(sample) and not is_measured
+
+
+def _are_clocks(texts: list[str]) -> bool:
+    return all(re.search(r"\d:\d\d", text) and text.count(":") < 3 for text in texts)
 
 
 def _is_identifier(name: str) -> bool:

@@ -15,7 +15,7 @@ from aqdr_tasks.core.names import BRACKETED, bare
 from aqdr_tasks.core.panel import Indices, Mask
 from aqdr_tasks.core.vocabulary import read_unit
 from aqdr_tasks.files.cells.column import Column, first_row
-from aqdr_tasks.files.cells.spellings import STAMP, is_stamp
+from aqdr_tasks.files.cells.spellings import STAMP, YEAR, is_stamp
 from aqdr_tasks.files.cells.table import Grid, Rows, Table, name_columns
 from aqdr_tasks.files.infer import words
 from aqdr_tasks.files.infer.headers import read_header
@@ -93,6 +93,7 @@ def _find_times(grid: Grid) -> tuple[int, Mask]:
             n: column
             for n, column in columns.items()
             if any(words.mentions(text, _TIME_WORDS) for text in column.texts[:40])
+            or sum(map(bool, map(YEAR.fullmatch, column.sample))) >= max(len(column.sample) / 2, 1)
         }
         found = {n: rows_like(c, _OPENS_WITH_DIGIT) for n, c in (named or {0: columns[0]}).items()}
     anchor = max(found, key=lambda n: np.count_nonzero(found[n]))

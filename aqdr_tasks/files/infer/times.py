@@ -11,7 +11,7 @@ from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import bare, words_of
 from aqdr_tasks.core.panel import Mask
 from aqdr_tasks.files.cells.moments import localise
-from aqdr_tasks.files.cells.spellings import is_stamp, read_clock, read_zone
+from aqdr_tasks.files.cells.spellings import YEAR, is_stamp, read_clock, read_zone
 from aqdr_tasks.files.cells.stamps import DAY, HOUR, TYPED, TimeColumns, read_stamps
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import Clock, Fact, assumed, inferred, stated
@@ -51,6 +51,9 @@ def infer_clock(table: Table, hints: Hints, known: Format) -> Clock:
         return clock
     if (offset := _offset_in(" ".join(main.all))) is not None:
         return replace(clock, offset=stated(offset, "in the heading"))
+    for name, column in table.columns.items():
+        if len(column.sample) == 1 and _UTC.fullmatch(column.sample[0]):
+            return replace(clock, offset=stated(read_zone(column.sample[0]), f"in {name}"))
     if utc := next((way for way in others if _is_utc_of(table, way, main)), None):
         return replace(clock, utc=utc)
     notes = [line for line in table.title.splitlines() if not re.search(r"\d{4}", line)]
@@ -65,7 +68,7 @@ def infer_clock(table: Table, hints: Hints, known: Format) -> Clock:
 def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tuple[Fact[bool], ...]:
     """For each part, whether its times end their periods."""
     way = clock.columns.value
-    stamps, heading = read_stamps(table, way), " ".join(way.all)
+    stamps = read_stamps(table, way)
 
     def parts_with(is_wanted: Mask) -> set[int]:
         if table.part is None:
@@ -83,7 +86,7 @@ def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tup
             return stated(hints.period == "end")
         if not stamps.has_clock and not known.stamps_ends:
             return inferred(False, "from dates with no time of day")
-        if words.mentions(heading, words.START) != _is_end(way):
+        if _is_start(way) != _is_end(way):
             return stated(_is_end(way), "in the heading")
         if title:
             return stated(any(title.groups()), "in the title")
@@ -91,7 +94,7 @@ def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tup
             return stated(True, "by the format")
         if index in with_24 or (with_24 and index not in with_0):
             return inferred(True, "from the hour 24")
-        if is_whole and stamps.offset is None and not clock.utc:
+        if is_whole and not clock.utc:
             return inferred(True, "from days that end at midnight and do not start then")
         return assumed(False)
 
@@ -111,9 +114,24 @@ def _find_ways(table: Table) -> Iterator[TimeColumns]:
         next((n for n in names if _is_called(n, one)), "")
         for one in (words.YEAR, words.MONTH, words.DAY)
     ]
+    if not all(split):
+        runs = (names[first : first + 3] for first in range(min(len(names) - 2, 12)))
+        split = next((run for run in runs if _count_days(table, run)), split)
     dates = [(name,) for name in names if _holds_dates(table, name)]
-    for date in dates + [tuple(split)] * all(split):
+    for date in [*dates, tuple(split)] if all(split) else dates:
         yield TimeColumns(date, _find_clock(table, date))
+
+
+def _count_days(table: Table, names: list[str]) -> bool:
+    """Whether three columns hold years, months and days, whatever they are called."""
+    years, months, days = (table[name].sample for name in names)
+    if not (years and all(map(YEAR.fullmatch, years)) and months and days):
+        return False
+    return all(
+        text.isdigit() and 1 <= int(text) <= highest
+        for texts, highest in ((months, 12), (days, 31))
+        for text in texts
+    )
 
 
 def _readable(
@@ -188,17 +206,23 @@ def _counts_hours(table: Table, name: str) -> bool:
     return bool(np.isin(np.diff(np.array(texts, int)) % 24, (0, 1)).mean() > 0.9)
 
 
+def _is_start(way: TimeColumns) -> bool:
+    heading = " ".join(way.all)
+    return words.mentions(heading, words.START) or bool(re.match("begin|start", bare(heading)))
+
+
 def _is_end(way: TimeColumns) -> bool:
     heading = " ".join(way.all)
-    return words.mentions(heading, words.END) or bool(re.search(r"^end(date|time)", bare(heading)))
+    return words.mentions(heading, words.END) or bool(re.match("ei?nd(dat|ti|zeit)", bare(heading)))
 
 
 def _rank(table: Table, way: TimeColumns) -> tuple[bool, ...]:
     """Best is the local start of the measuring, to the hour."""
     heading, sample = " ".join(way.all), table[way.date[0]].sample
+    is_unique = len(table[way.date[0]].factors[1]) == len(table.lines) > 2
     return (
         words.mentions(heading, words.OTHER_TIME),
-        not (way.clock or _has_time_of_day(table, way.date[0])),
+        not (way.clock or is_unique or _has_time_of_day(table, way.date[0])),
         all(len(table[name].sample) < 2 for name in way.all),
         _is_end(way),
         _offset_in(heading) == 0 or any(re.search(r"(Z|\+00:?00)$", text) for text in sample[:1]),

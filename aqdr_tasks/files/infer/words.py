@@ -16,7 +16,9 @@ MINUTE = word_set("minute minuto")
 START = word_set("start starting begin beginning from début inicio inizio von beginn hourstart")
 END = word_set("end ending to stop fin fine final bis ende hasta hourend")
 # Times at which something other than the measuring happened
-OTHER_TIME = word_set("change modified updated inserted received result resulttime downloaded")
+OTHER_TIME = word_set(
+    "change modified updated inserted received result resulttime downloaded max min peak extrem"
+)
 DURATION = word_set("duration sampleduration averagingtime aggtype avgperiod averagingperiod")
 VARIABLE = word_set(
     """variable pollutant parameter parametername param species specie airpollutant polluant
@@ -28,7 +30,8 @@ VALUE = word_set(
     concentración Konzentration wartość"""
 )
 UNIT = word_set(
-    "unit units uom unité unidad unidade unitats unità Einheit jednostka 單位 单位 단위"
+    """unit units uom unité unidad unidade unitats unità eenheid yksikkö enhet birim Einheit
+    jednostka 單位 单位 단위"""
 )
 FLAG = word_set(
     """flag flags status qc qa qaqc quality validity validation valid invalid isvalid isinvalid
