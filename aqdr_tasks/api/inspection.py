@@ -14,7 +14,7 @@ from rich.cells import cell_len, set_cell_size
 
 from aqdr_tasks.api.network_file import write_network_file
 from aqdr_tasks.core.panel import spell_step
-from aqdr_tasks.files.description import Fact, assumed, inferred, stated
+from aqdr_tasks.files.description import PERIODS, Fact, assumed, inferred, stated
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
 from aqdr_tasks.impute.screening import screen
@@ -92,7 +92,7 @@ def _facts(network: Network, hints: Hints) -> Iterator[tuple[str, Fact[Any]]]:
     yield "step", description.step.of(spell_step(description.step.value))
     for number, period in enumerate(dict.fromkeys(description.are_ends), 1):
         name = "period" if number == 1 else f"period_{number}"  # where the files differ
-        yield name, period.of("end" if period.value else "start")
+        yield name, period.of(PERIODS[period.value])
     for noun, columns, of_files in (
         ("station", keys.station, keys.part_stations),
         ("variable", keys.variable, keys.part_variables),

@@ -8,7 +8,7 @@ from typing import Any
 import tomli_w
 
 from aqdr_tasks.files.cells.stamps import TYPED
-from aqdr_tasks.files.description import Fact, Source, assumed, stated
+from aqdr_tasks.files.description import PERIODS, Fact, Source, assumed, stated
 from aqdr_tasks.files.hints import Hints, read_network_file
 from aqdr_tasks.files.network import Network
 from aqdr_tasks.files.write.tables import replacing
@@ -60,7 +60,7 @@ def _options(network: Network) -> Iterator[tuple[str, Fact[Any]]]:
         yield "date_format", clock.date_format
     if len({fact.value for fact in description.are_ends}) == 1:
         period = description.are_ends[0]
-        yield "period", period.of("end" if period.value else "start")
+        yield "period", period.of(PERIODS[period.value])
     yield "station_column", keys.station.of(list(keys.station.value))
     yield "variable_column", keys.variable.of("".join(keys.variable.value))
     if description.is_tidy:

@@ -14,8 +14,8 @@ Other = TypeVar("Other")
 # The columns that a fill adds to a tidy table, and to a wide one after each series' name and "_".
 TIDY_MARKS = ("status", "lower", "upper", "method", "gap_hours", "reason", "reported", "flags")
 WIDE_MARKS = ("status", "lower", "upper", "reason", "reported", "flags")
-# The evidence that a result does not keep, unless a column is added for it
-IN_TITLE, IN_UNITS_ROW = ABOVE_THE_ROWS = "in the title", "in the row of units"
+PERIODS = ("start", "end")  # by whether a time ends its period
+BY_YOU, IN_TITLE, IN_UNITS_ROW = "by you", "in the title", "in the row of units"
 
 
 class Source(StrEnum):
@@ -34,8 +34,18 @@ class Fact(Generic[Value]):
         """Another value, from the same source."""
         return Fact(value, self.source, self.evidence)
 
+    def overruled(self, value: Value) -> "Fact[Value]":
+        """By a person. Where they agree with the table, its evidence is kept too."""
+        is_confirmed = value == self.value and self.evidence
+        return stated(value, f"{BY_YOU}, and {self.evidence}" if is_confirmed else BY_YOU)
 
-def stated(value: Value, evidence: str = "by you") -> Fact[Value]:
+    @property
+    def is_outside_the_rows(self) -> bool:
+        """Then a result does not keep it, unless a column is added for it."""
+        return self.evidence.endswith((BY_YOU, IN_TITLE, IN_UNITS_ROW))
+
+
+def stated(value: Value, evidence: str = BY_YOU) -> Fact[Value]:
     return Fact(value, Source.STATED, evidence)
 
 

@@ -11,11 +11,12 @@ import numpy as np
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.vocabulary import read_unit
+from aqdr_tasks.files.description import PERIODS
 
 Assignments = Any  # `["NO2=ppb", "ppm"]`, `"ppb"`, or `{"NO2": "ppb"}`; kept as the last
 
 _LISTS = ("time_column", "station_column", "columns", "missing", "valid")
-_CHOICES = {"decimal": ".,", "period": ("start", "end"), "files": ("stations", "parts")}
+_CHOICES = {"decimal": ".,", "period": PERIODS, "files": ("stations", "parts")}
 _TOP_KEYS = ("name", "timezone", "stations", "standard", "units", "table", "feeds")
 
 

@@ -142,11 +142,15 @@ def _value_columns(
     for name, numbers in values.items():
         own_flags = [about for about in owned[name] if about in of_flags]
         own_marks = marks.get(name) or marks.get("", {})
-        invalid = flags.find_invalid(table, own_flags, numbers, hints.valid, known.invalid_flag)
-        statuses = [own_marks["status"]] if own_marks else []
-        estimated = flags.find_estimated(table, name, own_flags + statuses)
-        # Its own column of units goes before a shared one, and a full one before an empty one.
-        units = (about for about in owned[name] if about in of_units)
+        status = own_marks.get("status")
+        ours = status if "lower" in own_marks else None
+        invalid = flags.find_invalid(
+            table, own_flags, numbers, hints.valid, known.invalid_flag, ours
+        )
+        estimated = flags.find_estimated(table, name, [*own_flags, status] if status else own_flags)
+        # Its own column of units goes before a shared one, a full one before an empty one, and
+        # the last, which a fill may have added, before the first.
+        units = (about for about in owned[name][::-1] if about in of_units)
         unit = max(
             units, key=lambda about: (name in about, bool(table[about].sample)), default=None
         )

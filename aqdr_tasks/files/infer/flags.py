@@ -79,13 +79,18 @@ def owners(table: Table, name: str, values: Sequence[str]) -> Sequence[str]:
 
 
 def find_invalid(
-    table: Table, names: Sequence[str], values: Floats, valid: Sequence[str], pattern: str
+    table: Table,
+    names: Sequence[str],
+    values: Floats,
+    valid: Sequence[str],
+    pattern: str,
+    status: str | None,
 ) -> dict[str, frozenset[str]]:
     """For each column of flags, those that set a reading aside.
 
     Given the `valid` flags, all others but a blank do. Otherwise a format's `pattern`, the title's
     legend and the common conventions decide. A flag outside them is an error, unless another
-    column settles what it means.
+    column settles what it means, as the `status` of an earlier fill does.
     """
     if not names:
         return {}
@@ -101,7 +106,8 @@ def find_invalid(
             bad = {flag for flag in flags if re.fullmatch(pattern, flag)}
             good = set(flags) - bad
         else:
-            good, bad = _meanings(table, name, flags)
+            kept = np.unique(column.codes[table[status].matches("measured")]) if status else ()
+            good, bad = _meanings(table, name, flags, {flags[code] for code in kept})
         found[name] = frozenset(text for text in column.texts if _fold(text) in bad)
         is_invalid |= column.where(found[name].__contains__)
         used = {flags[code] for code in np.unique(column.codes[has_number])}
@@ -160,13 +166,15 @@ def find_marks(table: Table) -> dict[str, dict[str, str]]:
     return marks
 
 
-def _meanings(table: Table, name: str, flags: list[str]) -> tuple[set[str], set[str]]:
+def _meanings(
+    table: Table, name: str, flags: list[str], kept: set[str]
+) -> tuple[set[str], set[str]]:
     """The flags that are known to be valid, and those that are known not to be."""
     codes = (codes for heading, codes in _CODES.items() if re.search(heading, bare(name)))
     good_codes, bad_codes = next(codes, (set(), set()))
-    good, bad = {"", *_VALID, *good_codes}, {*INVALID, *bad_codes}
+    good, bad = {"", *_VALID, *good_codes, *kept}, {*INVALID, *bad_codes}
     if "v" in flags:
-        bad |= {"n", "i"}
+        bad |= {"n", "i"} - kept
     # A legend reads like "V = Verified  N = Not Verified".
     for code, meaning in re.findall(r"(\w\*?) ?= ?(.*?)(?=\W+\w\*? ?=|[\[;,.\n]|$)", table.title):
         if plain(meaning) in _VALID:

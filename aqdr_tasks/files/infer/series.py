@@ -1,5 +1,6 @@
 """What each series is: its station, its variable and its unit."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -117,6 +118,12 @@ def _read_headings(
             said[name] = Series("", name)
         else:
             said[name] = Series(name, "")
+    # Beside `Elm NO2`, `Elm soot` is of that station too.
+    stations = {said[name].station for name, one in labels.items() if one.variable}
+    for name in (name for name in labels if not all(said[name])):
+        breaks = (match.start() for match in re.finditer("[ _:].", name))
+        if cut := max((place for place in breaks if name[:place] in stations), default=0):
+            said[name] = Series(name[:cut], name[cut + 1 :])
     return {name: said[name] for name in values}
 
 

@@ -14,7 +14,7 @@ from aqdr_tasks.files.cells.moments import localise
 from aqdr_tasks.files.cells.spellings import YEAR, is_stamp, read_clock, read_zone
 from aqdr_tasks.files.cells.stamps import DAY, HOUR, TYPED, TimeColumns, read_stamps
 from aqdr_tasks.files.cells.table import Table
-from aqdr_tasks.files.description import Clock, Fact, assumed, inferred, stated
+from aqdr_tasks.files.description import IN_TITLE, PERIODS, Clock, Fact, assumed, inferred, stated
 from aqdr_tasks.files.formats import Format
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import words
@@ -58,7 +58,7 @@ def infer_clock(table: Table, hints: Hints, known: Format) -> Clock:
         return replace(clock, utc=utc)
     notes = [line for line in table.title.splitlines() if not re.search(r"\d{4}", line)]
     if len(offsets := {*map(_offset_in, notes)} - {None}) == 1:
-        return replace(clock, offset=stated(offsets.pop() or 0, "in the title"))
+        return replace(clock, offset=stated(offsets.pop() or 0, IN_TITLE))
     if not hints.timezone or _STANDARD_TIME.search(" ".join([*main.all, *notes])):
         return clock
     # A table with the hour that the clocks skip in spring is in standard time all year.
@@ -82,23 +82,37 @@ def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tup
 
     def of_part(index: int) -> Fact[bool]:
         title = _PERIOD.search(" ".join(map(" ".join, table.parts[index].title)))
-        if hints.period:
-            return stated(hints.period == "end")
+        if said := _period_in_column(table, index):
+            return stated(said == "end", "in the column period")
         if not stamps.has_clock and not known.stamps_ends:
             return inferred(False, "from dates with no time of day")
         if _is_start(way) != _is_end(way):
             return stated(_is_end(way), "in the heading")
-        if title:
-            return stated(any(title.groups()), "in the title")
-        if known.stamps_ends:
+        if known.stamps_ends and (not title or any(title.groups())):
             return stated(True, "by the format")
+        if title:
+            return stated(any(title.groups()), IN_TITLE)
         if index in with_24 or (with_24 and index not in with_0):
             return inferred(True, "from the hour 24")
         if is_whole and not clock.utc:
             return inferred(True, "from days that end at midnight and do not start then")
         return assumed(False)
 
-    return tuple(map(of_part, range(len(table.parts))))
+    found = map(of_part, range(len(table.parts)))
+    return tuple(one.overruled(hints.period == "end") if hints.period else one for one in found)
+
+
+def _period_in_column(table: Table, index: int) -> str:
+    """What `fill` wrote there, for one part."""
+    if "period" not in table.columns or not {*table["period"].sample} <= {*PERIODS}:
+        return ""
+    rows = slice(None) if table.part is None else np.flatnonzero(table.part == index)
+    if len(said := {*table["period"].take(rows).sample}) > 1:
+        raise InputError(
+            f"{table.parts[index].name} has times that start their periods and times that end "
+            "them, by its column period. Save each kind as a file of its own, and give both."
+        )
+    return "".join(said)
 
 
 def find_end(table: Table, clock: Clock) -> TimeColumns | None:

@@ -1,6 +1,7 @@
 """What a table's titles say: of its station, its variable, its units and its codes."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -37,8 +38,7 @@ def units_in(part: Part) -> dict[str, str]:
     """By variable, and under "" for the table as a whole."""
     found: dict[str, set[str]] = {}
     for row in part.title:
-        line, is_pair = " ".join(row), bare(row[0]) in words.UNIT and not any(row[2:])
-        for clause in [line] if is_pair else re.split(r"[;,|]|except|\[\d\]", line):
+        for clause in _clauses(row):
             if len(units := find_units(clause)) == 1:
                 for variable in find_variables(clause) or [""]:
                     found.setdefault(variable, set()).update(units)
@@ -50,6 +50,16 @@ def codes_in(table: Table) -> tuple[float, ...]:
     lines = re.findall(r"(?im)^.*(?:missing|invalid|no data).*$", table.title)
     numbers = np.array(re.findall(r"-?\d+(?:\.\d+)?", " ".join(lines)), float)
     return tuple(np.unique(numbers[has_code_shape(numbers)]).tolist())
+
+
+def _clauses(row: list[str]) -> Iterator[str]:
+    """The pieces of a title's row that may each state one unit."""
+    line, is_pair = " ".join(row), bare(row[0]) in words.UNIT and not any(row[2:])
+    if is_pair and len(find_units(line)) == 1:
+        yield line
+        return
+    for clause in re.split(r"[;,|]|except|\[\d\]", "\t".join(row)):
+        yield from clause.split("\t") if len(find_units(clause)) > 1 else [clause]
 
 
 def _pairs(part: Part) -> list[tuple[str, str]]:

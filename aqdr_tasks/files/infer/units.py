@@ -124,7 +124,10 @@ def _with_given_units(table: Table, series: list[SeriesFacts], hints: Hints) -> 
         for other in {one.unit.value for one in compress(series, is_meant) if one.unit} - {unit}:
             log.warning("%s gives %s in %s, but you say %s.", table.name, name, other, unit)
         for place in np.flatnonzero(is_meant):
-            series[place] = replace(series[place], unit=stated(unit))
+            own = series[place].unit
+            series[place] = replace(
+                series[place], unit=own.overruled(unit) if own else stated(unit)
+            )
     return series
 
 

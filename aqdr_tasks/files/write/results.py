@@ -14,7 +14,7 @@ from aqdr_tasks.core.flags import name_flags
 from aqdr_tasks.core.panel import Floats, Mask
 from aqdr_tasks.files.apply.records import Records
 from aqdr_tasks.files.cells.labels import read_keys
-from aqdr_tasks.files.description import ABOVE_THE_ROWS, TIDY_MARKS, WIDE_MARKS
+from aqdr_tasks.files.description import BY_YOU, PERIODS, TIDY_MARKS, WIDE_MARKS
 from aqdr_tasks.files.write.rows import arrange_rows, own_columns, source_rows
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Result:
         if records.table.separator and not self._as_text:
             read = {*records.description.keys.columns, *(one.name for one in records.columns)}
             frame |= {name: _as_integers(pd.Series(frame[name])) for name in frame.keys() - read}
-        labels, units = self._from_above()
+        labels, units = self._from_outside()
         marks = units | self._marks() | last
         kept = {_free_name(name, marks | labels, frame): cells for name, cells in frame.items()}
         self._names = dict(zip(frame, kept, strict=True))  # one may have made way
@@ -128,8 +128,8 @@ class Result:
             "gap_hours": self._numbers(hours) if step_hours % 1 else pd.array(hours, "Int32"),
         }
 
-    def _from_above(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Columns for the labels and for the units that only titles and the like gave."""
+    def _from_outside(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Columns for the labels, and for the units and period, that the rows did not give."""
         records, keys = self._records, self._records.description.keys
         stations, variables, _ = zip(*read_keys(records.table, keys)[1], strict=True)
         labels = {}
@@ -139,11 +139,19 @@ class Result:
             labels["variable"] = pd.array(variables, "str").take(self._key)
         units, facts = {}, [one.unit for one in records.facts]
         names = pd.array([fact and fact.value for fact in facts], "str")
-        is_lost = np.array([bool(fact and fact.evidence in ABOVE_THE_ROWS) for fact in facts])
+        is_lost = np.array([bool(fact and fact.is_outside_the_rows) for fact in facts])
         for index, column in enumerate(records.columns):
             if is_lost[records.places[:, index]].any():
                 name = "unit" if records.description.is_tidy else f"{column.name}_unit"
                 units[name] = names.take(self._places[index], allow_fill=True)
+        periods = records.description.are_ends
+        is_mixed = len({one.value for one in periods}) > 1
+        # A start is what a reader assumes, unless a person had to say so.
+        is_unusual = periods[0].value or periods[0].evidence == BY_YOU
+        if is_mixed or (is_unusual and any(one.is_outside_the_rows for one in periods)):
+            table, names = records.table, pd.array([PERIODS[one.value] for one in periods], "str")
+            part = np.zeros_like(table.lines) if table.part is None else table.part
+            units["period"] = names.take(part[self._rows.source])
         return labels, units
 
 
