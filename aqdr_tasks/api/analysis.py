@@ -15,8 +15,8 @@ from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.version import SIMULATED_MARK
-from aqdr_tasks.files.frames import to_kind_of
-from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.cells.frames import to_kind_of
+from aqdr_tasks.files.hints import Hints, read_network_file
 from aqdr_tasks.files.network import Network, Source, read_network, read_source
 from aqdr_tasks.files.positions import read_places
 from aqdr_tasks.hongkong.clock import HKT
@@ -60,15 +60,17 @@ def summary(
 
     Args:
         frame: Any table that `fill` takes, which is filled first. By default, the store.
-        standard: `hk`, `who`, `eu`, `eu2030`, `uk`, or the path of a file of limits. Without
-            `limits`, it is that of `network`, or else `hk` for the store and `who` for a table.
+        standard: `hk`, `who`, `eu`, `eu2030`, `uk`, or the path of a file of limits. By default
+            it is `network`'s. Without that or `limits`, it is `hk` for the store and `who` for a table.
         limits: Your own, in the series' unit: `NO2:1h:200`, or with 18 allowed, `NO2:1h:200:18`.
         seed: Chooses the draws.
         source_options: `start` and `end`. For the store, `data_dir`. For a table, `method`,
             `stations`, `use_weather` and the options that describe it, as for `fill`.
     """
     check_draws(None, seed)
-    chosen = choose_limits(standard, limits, "hk" if frame is None else "who")
+    chosen = choose_limits(
+        standard, limits, "hk" if frame is None else "who", source_options.get("network")
+    )
     source, days = _open(frame, **source_options)
     if isinstance(source, _Table):
         check_limits(source.network.panel, chosen)
@@ -115,10 +117,15 @@ def exposure(
     return to_kind_of(_labelled(table, source.is_simulated), frame)
 
 
-def choose_limits(standard: Standard, limits: str | Sequence[str], usual: str) -> list[Limit]:
-    """A person's own limits, and a standard's: the usual one, unless they gave either."""
+def choose_limits(
+    standard: Standard,
+    limits: str | Sequence[str],
+    usual: str,
+    network: str | PathLike[str] | None = None,
+) -> list[Limit]:
+    """A person's own limits, and those of their standard or their network's; else the usual."""
     own = [parse_limit(text) for text in np.atleast_1d(limits).tolist()]
-    name = str(standard or ("" if own else usual))
+    name = str(standard or read_network_file(network).get("standard") or ("" if own else usual))
     if not name:
         return own
     if name.lower() == "hk":

@@ -42,7 +42,7 @@ def summary(
     """Yearly capture, means and exceedances, with intervals."""
     from aqdr_tasks.api import analysis
     from aqdr_tasks.cli.verdicts import print_summary
-    from aqdr_tasks.files.writing import check_output, write_table
+    from aqdr_tasks.files.write.tables import check_output, write_table
 
     if output:
         check_output(output, *(tables or ()), stations)
@@ -84,7 +84,7 @@ def exposure(
 ) -> None:
     """Daily series for the territory or at places, with intervals."""
     from aqdr_tasks.api import analysis
-    from aqdr_tasks.files.writing import check_output, write_table
+    from aqdr_tasks.files.write.tables import check_output, write_table
 
     check_output(output, *(tables or ()), stations, places)
     source = {

@@ -42,13 +42,15 @@ def report(
     from aqdr_tasks.api.pages import table_page
     from aqdr_tasks.config.settings import load_settings
     from aqdr_tasks.core.days import DayRange
-    from aqdr_tasks.files.writing import refuse_overwriting
+    from aqdr_tasks.files.write.tables import refuse_overwriting
     from aqdr_tasks.pipeline.report import store_page
     from aqdr_tasks.report.page import check_page_path, write_page
 
     check_page_path(output)
     refuse_overwriting(output, *(tables or ()), stations)
-    chosen = choose_limits(standard, limits or (), "who" if tables else "hk")
+    chosen = choose_limits(
+        standard, limits or (), "who" if tables else "hk", table_options.get("network")
+    )
     if tables:
         if at or data_dir:
             raise InputError("--at and --data-dir are for the store, not a table.")

@@ -142,3 +142,19 @@ def test_a_wrong_file_says_why(tmp_path, text, said):
     (path := tmp_path / "limits.toml").write_text(text)
     with pytest.raises(InputError, match=re.escape(said)):
         aqdr_tasks.summary(network(2), path)
+
+
+@pytest.mark.parametrize(
+    ("named", "title"), [("eu2030", "limit for 2030"), ("city.toml", "city: 7")]
+)
+def test_a_network_s_file_names_the_default_standard(aqdr, tmp_path, named, title):
+    (tmp_path / "city.toml").write_text(
+        'limits = [{pollutant = "NO2", period = "year", level = 7}]'
+    )
+    (described := tmp_path / "network.toml").write_text(f'standard = "{named}"')
+    network(3).to_csv(table := tmp_path / "in.csv")
+    for standard, expected in ((None, named.removesuffix(".toml")), ("uk", "uk")):
+        found = aqdr_tasks.summary(table, standard, network=described)
+        assert set(found.standard.dropna()) == {expected}
+    assert aqdr("report", table, "--network", described, "-o", tmp_path / "a.html").code == 0
+    assert title in (tmp_path / "a.html").read_text().partition('id="statistics"')[2]

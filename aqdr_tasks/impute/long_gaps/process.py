@@ -87,9 +87,9 @@ class Posterior:
 def _fit_errors(
     explained: Floats, quick: Floats, slow: Floats, values: Floats, slownesses: tuple[float, ...]
 ) -> tuple[float, float]:
-    """The size of the errors, and the slow one's weight among them.
+    """The size of the errors, and the slow one's weight.
 
-    A few months say little of how far a series drifts, so the weight is a blend of the possible ones.
+    A few months say little of how far a series drifts, so the possible weights are blended.
     """
     start, sizes, scores = np.var(values) + LEAST_VARIANCE, [], []
     for slowness in slownesses:
