@@ -128,9 +128,9 @@ def test_a_reading_beside_a_gap_is_not_judged_a_spike(publish):
 
 def test_a_flatline_counts_real_readings_only(publish):
     """https://github.com/ioos/ioos_qc/pull/6"""
-    values = [30] * 5 + [np.nan] + [30] * 5 + [41] * 6
-    rows = publish(tidy(values, HOUR_ENDS[:17]))
-    assert rows["flags"].dropna().to_dict() == dict.fromkeys(range(11, 17), "flatline")
+    values = [*range(20, 40)] * 5 + [30] * 5 + [np.nan] + [30] * 5 + [41] * 6
+    rows = publish(tidy(values, HOUR_ENDS[:117]))
+    assert rows["flags"].dropna().to_dict() == dict.fromkeys(range(111, 117), "flatline")
 
 
 @pytest.mark.parametrize("method", METHODS)

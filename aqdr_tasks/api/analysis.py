@@ -61,7 +61,8 @@ def summary(
     Args:
         frame: Any table that `fill` takes, which is filled first. By default, the store.
         standard: `hk`, `who`, `eu`, `eu2030`, `uk`, or the path of a file of limits. By default
-            it is `network`'s. Without that or `limits`, it is `hk` for the store and `who` for a table.
+            it is `network`'s. Without that or `limits`, it is `hk` for the store and `who` for
+            a table.
         limits: Your own, in the series' unit: `NO2:1h:200`, or with 18 allowed, `NO2:1h:200:18`.
         seed: Chooses the draws.
         source_options: `start` and `end`. For the store, `data_dir`. For a table, `method`,

@@ -56,7 +56,7 @@ def _lines(found: pd.DataFrame) -> Iterator[str]:
     if notes.letters:
         yield ""
         yield from aligned([[letter, note] for note, letter in notes.letters.items()], "<<")
-    yield "\nFigures are means over draws of the gaps, with 90% intervals. The chance is the"
+    yield "\nFigures come from draws of the gaps, with 90% intervals. The chance is the"
     yield f"share of draws that exceed. From {1 - SURE:.0%} to {SURE:.0%}, a verdict is in doubt."
     if len(years) > 1:
         yield "A station is listed under its worst year. -o FILE adds capture, measured and ranks."

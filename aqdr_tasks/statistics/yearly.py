@@ -119,7 +119,9 @@ class Summary:
         supports = [support_of(one.figure.column, one.figure.year) for one in questions]
         drawn = np.where([support.is_complete for support in supports], answers.drawn, np.nan)
         is_certain = (drawn == drawn[0]).all(axis=0)  # a mean of equal numbers can differ from them
-        filled = np.where(is_certain, drawn[0], drawn.mean(axis=0))
+        # A peak season is the highest of twelve, so doubt about any of them would raise its mean.
+        is_season = [question.figure.statistic == "peak_season" for question in questions]
+        filled = np.where(is_certain | is_season, np.median(drawn, axis=0), drawn.mean(axis=0))
         lower, upper = central_interval(drawn)
 
         bars = np.array([question.bar for question in questions], float)

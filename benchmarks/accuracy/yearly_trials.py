@@ -64,7 +64,8 @@ class YearTrial:
                     for statistic, level in _levels(truth, mean.column).items()
                 ]
         calculator, is_unknown = Calculator(truth, figures), np.isnan(truth.values)
-        drawn = [calculator.compute(np.where(is_unknown, np.nan, one)) for one in summary.planes(0)]
+        planes = (one[: len(is_unknown)] for one in summary.planes(0))  # a record may end early
+        drawn = [calculator.compute(np.where(is_unknown, np.nan, one)) for one in planes]
         rows = {
             "column": [figure.column for figure in figures],
             "statistic": [figure.statistic for figure in figures],

@@ -108,9 +108,10 @@ def test_the_same_bits_on_any_number_of_threads(network):
 
 
 @every_method
-def test_temperature_goes_below_zero_and_a_pollutant_never(network, method):
+def test_temperature_goes_below_zero_and_a_pollutant_with_a_few_negatives_does_not(network, method):
     panel = network(days=3, variables=("temperature", "SO2"))
-    panel = holed(replace(panel, values=panel.values - 45), 0.1)
+    shifts = np.where(np.arange(len(panel.series)) % 2, np.quantile(panel.values, 0.15, axis=0), 45)
+    panel = holed(replace(panel, values=panel.values - shifts), 0.1)
     estimates = estimate(panel, method)
     assert np.nanmin(estimates.value[:, ::2]) < -5
     assert np.nanmin(estimates.lower[:, 1::2]) == 0

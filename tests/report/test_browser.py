@@ -9,9 +9,10 @@ from playwright.sync_api import expect
 
 import aqdr_tasks
 from aqdr_tasks.api.pages import table_page
+from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.pipeline.report import write_report
 from aqdr_tasks.report.page import write_page
-from aqdr_tasks.statistics.standards import WHO
+from aqdr_tasks.statistics.standard_files import BUILT_IN, read_standard
 from tests.products.samples import HOSTILE, NOW, make_store
 
 
@@ -24,7 +25,10 @@ def folder(tmp_path_factory):
     ozone = np.round(0.03 + 0.02 * np.sin(np.arange(1500) / 23), 4)
     ozone[[700, 1007, 1008, 1499]] = np.nan
     table = pd.DataFrame({"time": times, "station": HOSTILE, "O3 (ppm)": ozone})
-    write_page(table_page(table, WHO, "linear"), folder / "table.html")
+    write_page(
+        table_page(table, read_standard(BUILT_IN["who"]), DayRange(), "linear"),
+        folder / "table.html",
+    )
     return folder
 
 

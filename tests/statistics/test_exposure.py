@@ -18,11 +18,14 @@ def test_a_range_of_a_table_is_cut_after_filling():
 
 def test_twin_instruments_count_once():
     frame = network(5).filter(like="NO2").iloc[:, :3]
-    tidy = frame.set_axis(["A #1", "A #2", "B"], axis=1).melt(
-        None, None, "station", "NO2", None, False
+    tidy = pd.concat(
+        pd.DataFrame({"station": station, "POC": instrument, "NO2": frame.iloc[:, column]})
+        for column, (station, instrument) in enumerate([("A", 1), ("A", 2), ("B", 1)])
     )
     expected = (frame @ [0.25, 0.25, 0.5]).resample("D").mean()
-    np.testing.assert_allclose(aqdr_tasks.exposure(tidy).value, expected)
+    found = aqdr_tasks.exposure(tidy)
+    np.testing.assert_allclose(found.value, expected)
+    assert set(found.stations) == {2}
 
 
 def test_different_variables_are_never_averaged():

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import aqdr_tasks
 from aqdr_tasks.config.settings import load_settings
+from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.pipeline.ingest.rebuild import rebuild
 from tests.support import HOUR, hkt, made_up_no2, published, row_at
 
@@ -35,3 +37,12 @@ def test_months_of_an_older_version_are_named_and_redone_by_one_command(tmp_path
     assert "`aqdr rebuild` redoes them" in aqdr("status", "--data-dir", tmp_path).out
     assert aqdr("rebuild", "--data-dir", tmp_path).code == 0
     assert "rebuild" not in aqdr("status", "--data-dir", tmp_path).out
+
+
+def test_a_store_in_format_1_gives_statistics_before_any_rebuild(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), tmp_path)
+    means = aqdr_tasks.summary(data_dir=tmp_path).query("statistic == 'annual_mean'")
+    assert len(means) == means.filled.count() == 3
+    assert aqdr_tasks.read(tmp_path, "daily").hours_doubtful.isna().all()
+    with pytest.raises(InputError, match="Give a longer record"):  # no day has 18 hours
+        aqdr_tasks.exposure(data_dir=tmp_path)
