@@ -89,6 +89,8 @@ def _facts(network: Network, hints: Hints) -> Iterator[tuple[str, Fact[Any]]]:
     yield "time_column", clock.columns.of(list(clock.columns.value.all))
     yield "date_format", clock.date_format
     yield "timezone", _zone(network)
+    if clock.follows_zone is not None:
+        yield "daylight_saving", inferred(clock.follows_zone, "from the hour that spring skips")
     yield "step", description.step.of(spell_step(description.step.value))
     for number, period in enumerate(dict.fromkeys(description.are_ends), 1):
         name = "period" if number == 1 else f"period_{number}"  # where the files differ
@@ -158,16 +160,25 @@ def _series(network: Network) -> pd.DataFrame:
 def _series_rows(series: pd.DataFrame) -> Iterator[list[str]]:
     """Each series of a small network, and each variable of a large one."""
     if len(series) > 4 * MOST_LISTED:
-        totals = series.assign(total=series["mean"] * series["measurements"])
+        totals = series.query("measurements + set_aside > 0").eval("total = mean * measurements")
         groups = totals.groupby(["variable", "known_as", "unit", "unit_source"], dropna=False)
         series = groups.agg(
-            station=("station", lambda names: f"{names.iloc[0]} and {len(names) - 1:,} more"),
+            station=("station", lambda names: _spell(names.tolist(), width=0)),
             **{name: (name, "sum") for name in ("measurements", "set_aside", "total")},
             first=("first", "min"),
             last=("last", "max"),
         ).reset_index()
         series["mean"] = series["total"] / series["measurements"]
-    yield ["station", "variable", "measured", "set aside", "mean", "from", "to", "unit"]
+    yield [
+        "station",
+        "variable",
+        "measured",
+        "set aside",
+        "mean",
+        "first start",
+        "last start",
+        "unit",
+    ]
     for one in series.itertuples():
         is_renamed = one.known_as and one.known_as != one.variable
         figures = [f"{one.mean:.4g}", f"{one.first}"[:16], f"{one.last}"[:16]]

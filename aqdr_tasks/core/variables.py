@@ -219,7 +219,7 @@ def _without_thresholds(role: Role) -> Role:
 
 def _wraps_round(values: NDArray[np.float64]) -> bool:
     """Whether readings from 0 to 360 keep jumping between the two ends, as a bearing does."""
-    if not len(values) or values.min() < 0 or not 340 < values.max() <= 360:
+    if not len(values) or values.min() < 0 or not 330 < values.max() <= 360:
         return False
     steps = np.abs(np.diff(values))
     return bool((steps > 300).sum() >= 2 and (steps > 300).sum() > (abs(steps - 180) < 30).sum())

@@ -36,7 +36,7 @@ _UNITS = {
     "mph": "",
     "%": "pct percentrh percentrelativehumidity percenthr",
     "a fraction": "fraction",
-    "degrees": "deg degree degreescompass",
+    "degrees": "deg degree degreescompass grados graus gradi grad degrés",
     "mm": "",
     "W/m²": "wattm2",
     "dB": "dba",
@@ -73,7 +73,8 @@ _POLLUTANTS = {
 }
 _WEATHER = {
     "wind_direction": "wd wdir winddir winddirec winddeg winddegrees windbearing windangle "
-    "windfrom dir direction wdr dv Windrichtung direction-du-vent dirección-del-viento 風向 风向",
+    "windfrom wdirection dir direction wdr dv Windrichtung direction-du-vent "
+    "dirección-del-viento 風向 风向",
     "temperature": "temp t ta t2m tmp airtemp airtemperature temperatur temperatura "
     "Lufttemperatur 温度 溫度 気温 기온",
     "dew_point": "dewp dewpt dewpointtemperature Taupunkt",
@@ -83,8 +84,8 @@ _WEATHER = {
     "humidité humedad humedad-relativa umidità umidade 湿度 濕度 습도",
     "wind_u": "u u10",
     "wind_v": "v v10",
-    "wind_speed": "ws wsp wspm wspd vv gust windgust Windgeschwindigkeit vitesse-du-vent "
-    "velocidad-del-viento 風速 风速",
+    "wind_speed": "ws wsp wspm wspd wspeed vv gust windgust Windgeschwindigkeit "
+    "vitesse-du-vent velocidad-del-viento 風速 风速",
     "rain": "rainfall precip precipitation prcp prec Niederschlag precipitación pioggia 雨量",
     "weather": "wind solar solarradiation radiation globalradiation cloud cloudcover visibility",
 }
@@ -110,7 +111,8 @@ _FILLERS = word_set(
     level mass ambient amb air outdoor current modelled modeled particulate particulates particle
     particles matter local conditions lc stp total tot acceptable in of as and raw corrected
     principal primary calibrated atm cf1 alt scalar resultant vec vector 2m 10m daily valeur valor
-    valore wert Feinstaub particules partículas"""
+    valore wert Feinstaub particules partículas one ein Stunden Mittelwert Stundenmittel
+    Stundenmittelwert moyenne horaire media horaria promedio"""
 )
 # those that make it another,
 _QUALIFIERS = word_set(
@@ -124,7 +126,8 @@ _INDEX = re.compile(
     re.IGNORECASE,
 )
 _RUNNING_MEAN = re.compile(
-    r"(?<![a-z\d.])([348]|12|24)[ _-]?(h|hrs?|hours?)(?![a-z\d])|rolling|running|moving|gleitend",
+    r"(?<![a-z\d.])([348]|12|24)[ _-]?(h|hrs?|hours?)(?![a-z\d])"
+    r"|rolling|running|moving|floating|gleitend|glissant|m[oó]vil",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"[^\W_]+|%|°")
@@ -208,6 +211,9 @@ def parse_label(label: str) -> Label:
         if cut := next((c for c in cuts if name[c:] in _UNIT_NAMES and len(name) > 3), 0):
             inside, unit = [_VARIABLE_NAMES[name[:cut]]], _UNIT_NAMES[name[cut:]]
         unit = unit or "".join(find_units(outside)[:1])
+        if inside and asides and re.search(r"\d", re.sub(r"\S+/\S+", "", outside)):
+            # `S5 (O3)` is a sensor or a site, and not another name for ozone.
+            return Label(inside[0], inside[0], unit, outside, is_qualified, *kinds)
         return Label("".join(inside[:1]), outside, unit, "", is_qualified, *kinds)
 
     names = [_VARIABLE_NAMES[plain(span[0])] for span in spans]

@@ -83,7 +83,8 @@ class Clock:
     utc: TimeColumns | None = None  # one of those, which gives the offset of a local time
     offset: Fact[int] | None = None  # of times that carry none, in seconds east of UTC
     zone: str | None = None  # sets the day
-    follows_zone: bool = False  # whether times with no offset follow its daylight saving
+    follows_zone: bool | None = None  # whether times with no offset follow its daylight saving
+    lag: int = 0  # seconds by which they are late to change, as the ends of hours can be
 
 
 @dataclass(frozen=True)
@@ -122,4 +123,5 @@ class Description:
     codes: tuple[float, ...]  # that the title says mean no data
     series: tuple[SeriesFacts | None, ...]  # each key's columns in turn; None if it is derived
     derived: tuple[str, ...]  # indices and running means, which are no series
-    lasting: tuple[str, ...]  # the other columns that hold for a series at any time
+    unused: tuple[str, ...]  # the columns that play no part
+    lasting: tuple[str, ...]  # those that hold for a series at any time

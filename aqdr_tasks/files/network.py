@@ -65,7 +65,7 @@ class Network:
 
     @property
     def not_series(self) -> list[str]:
-        return list(dict.fromkeys([*self.records.other_columns, *self.description.derived]))
+        return list(dict.fromkeys([*self.description.unused, *self.description.derived]))
 
     @cached_property
     def offsets(self) -> Seconds | None:

@@ -277,3 +277,107 @@ def test_a_sheet_saved_with_numbered_lines_and_columns_is_the_sheet():
     rows += [[time, value, value + 1] for time, value in zip(HOURS, NO2, strict=True)]
     path = save("in.csv", pd.DataFrame(rows).to_csv())
     assert series_of(path) == [("A", "NO2", "µg/m³"), ("B", "NO2", "µg/m³")]
+
+
+def test_a_calendar_s_word_over_other_numbers_is_a_series():
+    path = table("time,MON,HR,day", lambda t, v: f"{t},{v},{v + 40},{t.day}")
+    assert [column.name for column in read(path).records.columns] == ["MON", "HR"]
+
+
+def test_degrees_round_the_compass_are_a_direction_by_any_name():
+    path = table("time,viento (grados),calor (grados)", lambda t, v: f"{t},{v * 9},{v}")
+    assert [one.variable.value for one in read(path).records.facts] == ["wind_direction", ""]
+
+
+def test_a_unit_may_follow_each_number():
+    path = table("time,O3", lambda t, v: f"{t},{v} ppb")
+    assert series_of(path) == [("", "O3", "ppb")]
+    assert accepted(read(path)).iloc[:, 0].tolist() == NO2
+    with pytest.raises(InputError, match="'20 ppm' in O3"):
+        read(table("time,O3", lambda t, v: f"{t},{v} {'ppb' if t > HOURS[0] else 'ppm'}"))
+
+
+def test_a_heading_may_describe_its_pollutant_or_only_mention_it():
+    header = "time,Ozone (O₃) One hour average in µg/m³,PM10 Daily average (floating),S3 (NO2)"
+    facts = read(table(header, lambda t, v: f"{t},{v},{v},{v}")).records.facts
+    assert [(one.label, one.variable.value) for one in facts] == [("O3", "O3"), ("S3 (NO2)", "")]
+
+
+def test_a_label_that_is_not_there_cannot_be_renamed():
+    with pytest.raises(InputError, match=r"no label 'Ozon' to rename. It has NO2"):
+        read(table("time,NO2", lambda t, v: f"{t},{v}"), variable="Ozon=O3")
+
+
+def test_a_title_s_station_ends_where_its_next_field_starts():
+    path = table("Station: Elm Park  Periodically: 2023  Type: AVG\ntime,NO2", "{},{}".format)
+    assert series_of(path) == [("Elm Park", "NO2", None)]
+
+
+@pytest.mark.parametrize(
+    ("names", "header", "expected"),
+    [
+        (["2023CO", "2023PMCO"], "A,B", {("A", "CO"), ("B", "CO"), ("A", "PMCO"), ("B", "PMCO")}),
+        (["Elm_NO2", "Elm_BEN", "Oak_BEN", "Oak_NO2"], "value", {("Elm", "BEN"), ("Oak", "NO2")}),
+        (["TOL", "XYL"], "A,B,C,D,E,F,G,H", {("A", "TOL"), ("H", "XYL")}),
+        (["2023CO"], "A,B", {("A", "CO")}),
+    ],
+)
+def test_a_file_may_be_named_for_a_variable_that_is_not_known(names, header, expected):
+    cells = "{0}" + ",{1}" * (header.count(",") + 1)
+    paths = [table(f"time,{header}", cells.format, f"{name}.csv") for name in names]
+    assert expected <= set(read(paths).panel.series)
+
+
+def test_hour_ends_that_change_clocks_an_hour_late_follow_the_zone():
+    starts = pd.date_range("2020-03-28", "2020-10-27", freq="h", tz="Europe/Berlin")[5:]
+    ends = starts.tz_localize(None) + pd.Timedelta(hours=1)
+    frame = pd.DataFrame({"time": ends, "O3": np.arange(len(ends)) % 50 + 10.5})
+    network = read(frame, timezone="Europe/Berlin")
+    np.testing.assert_array_equal(network.panel.values[:, 0], frame["O3"])
+    assert network.local_times[0, 0] == starts[0].tz_localize(None)
+    result = aqdr_tasks.fill(frame.drop([21, 22, 3000]), "linear", timezone="Europe/Berlin")
+    assert result["time"].tolist() == ends.tolist()
+
+
+@pytest.mark.parametrize("hints", [{}, {"period": "end"}])
+def test_a_daily_file_keeps_its_days_beside_one_of_hour_ends(hints):
+    hourly = table("time,Elm NO2", lambda t, v: f"{t + pd.Timedelta(hours=1)},{t.day}")
+    daily = save("days.csv", "time,Elm PM10\n2023-05-04,4\n2023-05-05,5\n2023-05-06,6")
+    panel = read([hourly, daily], average="1d", **hints).panel
+    assert (panel.start, panel.values.T.tolist()) == (HOURS[0], [[4, 5, 6]] * 2)
+
+
+def test_a_fill_keeps_the_zone_of_the_title():
+    result = aqdr_tasks.fill(table("Times are UTC+2\ntime,NO2", "{},{}".format))
+    assert first_start(result, timezone="UTC") == HOURS[0] - pd.Timedelta(hours=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("start,end,NO2\n2019-01-01 00:00,2019-12-31 23:59:59,30", "means over 365 days"),
+        (lines("time a b c", lambda t, v, _: f"{t:%Y%m%d%H} {v} {v} -"), "line 2: .* by spaces"),
+        (
+            "\n".join(["time,a", *(f"{1742650096 + 148 * n + n % 2},1" for n in range(6))]),
+            "no regular",
+        ),
+    ],
+    ids=["a year's mean", "spaces", "a few readings off the grid"],
+)
+def test_what_would_pass_for_another_table_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read(save("in.csv", text))
+
+
+def test_a_western_file_is_not_taken_for_chinese():
+    header = "Station: Lausanne-César\ntime,O3 [µg/m³],NO2 [µg/m³],PM10 [µg/m³],T [°C]"
+    path = save("in.csv", lines(header, lambda t, v, _: f"{t},{v},{v},{v},{v}"), "cp1252")
+    assert series_of(path)[0] == ("Lausanne-César", "O3", "µg/m³")
+
+
+def test_a_sheet_s_dates_and_hours_can_be_read_from_its_fill(aqdr):
+    days, hours = [t.replace(hour=0) for t in HOURS], [t.hour + 1 for t in HOURS]
+    pd.DataFrame({"FECHA": days, "HORA": hours, "NO2": NO2}).to_excel("in.xlsx", index=False)
+    assert aqdr("fill", "in.xlsx", "-o", "out.csv").code == 0
+    assert pd.read_csv("out.csv", dtype=str)["HORA"][0] == "1"
+    pd.testing.assert_frame_equal(accepted(read("out.csv")), accepted(read("in.xlsx")))

@@ -49,13 +49,6 @@ class Records(Readings):
     def mark_columns(self) -> set[str]:
         return {name for column in self.columns for name in column.marks.values()}
 
-    @cached_property
-    def other_columns(self) -> list[str]:
-        clock, keys = self.description.clock, self.description.keys
-        taken = {*keys.columns, *self.mark_columns, *clock.columns.value.all}
-        taken |= {n for one in self.columns for n in (one.name, one.unit_column, *one.invalid) if n}
-        return [name for name in self.table.columns if name not in taken]
-
     def lay_out(self, values: Floats, chosen: Indices | None = None) -> Floats:
         """Rows × columns to times × series. `chosen` gives each series another place, or -1."""
         places = self.places if chosen is None else np.append(chosen, -1)[self.places]

@@ -65,8 +65,9 @@ def place_times(table: Table, description: Description) -> Times:
             its = read_stamps(table, way)
             wall = its.wall[its.codes[like]] + later
             if way is clock.columns.value and clock.follows_zone and not moments.follows_clock:
-                utc = (moments.instants[moments.codes[like]] + later).astype("M8[s]")
-                wall = pd.DatetimeIndex(utc, tz=UTC).tz_convert(clock.zone).tz_localize(None).asi8
+                utc = (moments.instants[moments.codes[like]] + later - clock.lag).astype("M8[s]")
+                local = pd.DatetimeIndex(utc, tz=UTC).tz_convert(clock.zone)
+                wall = local.tz_localize(None).asi8 + clock.lag
             cells |= its.spell(wall, its.codes[like], moments.follows_clock)
         return cells
 

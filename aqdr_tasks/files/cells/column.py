@@ -99,7 +99,11 @@ class Column:
     def take(self, rows: Indices | slice) -> "Column":
         """With only the texts that those rows hold."""
         if not self.is_text:
-            return Column(self.cells.iloc[rows].reset_index(drop=True).infer_objects())
+            cells = self.cells.iloc[rows].reset_index(drop=True).infer_objects()
+            # A sheet holds its hours and its stations' numbers as floats.
+            is_untyped = self.cells.dtype == object and is_float_dtype(cells)
+            is_whole = is_untyped and ((cells % 1 == 0) & (cells.abs() < 2**53)).all()
+            return Column(cells.astype(np.int64) if is_whole else cells)
         codes, is_used = self.codes[rows], np.zeros(len(self.cells.dictionary), bool)
         is_used[codes] = True
         codes = codes if is_used.all() else (np.cumsum(is_used, dtype=np.int32) - 1)[codes]

@@ -26,7 +26,8 @@ Opener = Callable[[], Any]  # gives a file's bytes as a stream, from their start
 BLOCK_BYTES = 1 << 22
 HEAD_LINES = 300  # enough for the rows to outnumber any title
 _SEPARATORS = "\t;|,"  # a comma last, since it may be a decimal mark
-_ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252", "cp950", "gb18030", "cp949", "cp932"]
+_WESTERN = ["utf-8", "utf-16", "utf-32", "cp1252"]
+_ASIAN = ["cp950", "gb18030", "cp949", "cp932"]
 _FIGURES = re.compile(r"""[\s'"]*[-+]?\d[\d\s.,:/+TZ-]*['"]*""")  # a number or a time
 _MAX_ODD_ROWS = 200_000  # each costs a call from Arrow into Python
 
@@ -82,7 +83,8 @@ def _survey(name: str, opener: Opener) -> tuple[int, bytes]:
 def _detect(name: str, foreign: bytes) -> str:
     import chardet
 
-    found = chardet.detect(foreign, include_encodings=_ENCODINGS, prefer_superset=True)
+    candidates = _WESTERN if b"\xb5g/m" in foreign else _WESTERN + _ASIAN  # µg is also 痢 in Big5
+    found = chardet.detect(foreign, include_encodings=candidates, prefer_superset=True)
     encoding = (found["encoding"] or "utf-8").lower()
     if not encoding.startswith("utf"):
         log.warning("%s was read as %s. If names look wrong, give --encoding.", name, encoding)

@@ -48,14 +48,16 @@ def read_moments(table: Table, clock: Clock, keys: Keys) -> Moments:
         offset = np.full_like(wall, standard_offset(clock.zone, wall[0]))
         if clock.follows_zone:
             # When clocks go back, a series' earlier row for the repeated hour is in summer time.
-            rows = np.flatnonzero(localise(wall, clock.zone, "NaT").isna()[codes])
+            rows = np.flatnonzero(localise(wall - clock.lag, clock.zone, "NaT").isna()[codes])
             twice = pd.MultiIndex.from_arrays([read_keys(table, keys)[0][rows], wall[codes[rows]]])
             is_rising = wall[codes[0]] <= wall[codes[-1]]
             is_winter = np.zeros(len(codes), np.int8)
             is_winter[rows] = twice.duplicated(keep="first" if is_rising else "last")
             codes, rows = group_rows(codes, is_winter)
             wall = wall[stamps.codes[rows]]
-            offset = wall - localise(wall, clock.zone, is_winter[rows] == 0).asi8
+            offset = (
+                wall - clock.lag - localise(wall - clock.lag, clock.zone, is_winter[rows] == 0).asi8
+            )
     return Moments(codes, wall, offset, bool(step > HOUR))
 
 

@@ -1,6 +1,7 @@
 """Cells to numbers: missing markers, decimal commas and thousands separators."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,11 @@ import pyarrow.compute as pc
 
 from aqdr_tasks.core.numerals import BLANK, GROUPING, LARGEST, SPELLED_WITH
 from aqdr_tasks.core.panel import Floats, Mask
+from aqdr_tasks.core.vocabulary import read_unit
 from aqdr_tasks.files.cells.column import Column, first_row
 from aqdr_tasks.files.cells.table import Table, once_per_table
+
+_WITH_UNIT = re.compile(r"-?[\d.,]+ ?([^\d\s.,].*)")
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,19 @@ def read_texts(table: Table, name: str) -> tuple[Floats, Column | None]:
         is_typed = cells.map(type).isin([float, int, np.float64, np.int64])
         typed = cells.where(is_typed).to_numpy(float, na_value=np.nan)
         texts = pa.array(cells.mask(is_typed).astype("str").fillna(""), pa.large_string())
+    if unit := unit_after_numbers(column):
+        texts = pc.replace_substring(texts, unit, "")
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "−", "-")
         texts = pc.replace_substring(texts, "’", "'")
     return typed, Column.of(pc.utf8_trim_whitespace(texts))
+
+
+def unit_after_numbers(column: Column) -> str:
+    """As it is spelled, where cells read like `62 µg/m³`."""
+    endings = Counter(match[1] for text in column.sample if (match := _WITH_UNIT.fullmatch(text)))
+    ending = max(endings, key=endings.__getitem__, default="")
+    return ending if endings.total() > max(len(column.sample) / 2, 1) and read_unit(ending) else ""
 
 
 def is_spelled(texts: pa.Array, pattern: str) -> Mask:

@@ -213,10 +213,10 @@ def _template(stamp: Any) -> str:
 
 def _with_clock(table: Table, days: Stamps, names: tuple[str, ...]) -> Stamps:
     hours, *minutes = (table[name] for name in names)
-    texts = hours.texts
+    texts = [text.removesuffix(".0") for text in hours.texts]
     if all(text.isdigit() for text in texts) and max(map(int, texts)) >= 100:
         texts = [text.zfill(4 if max(map(len, texts)) < 5 else 6) for text in texts]  # 130 is 01:30
-    clocks = [spellings.read_clock(text.removesuffix(".0")) for text in texts]
+    clocks = [spellings.read_clock(text) for text in texts]
     if None in clocks:
         is_bad = hours.codes == clocks.index(None)
         raise refuse_time(table, names[:1], is_bad, "is not an hour from 0 to 24. Correct it.")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, Self, TypeVar, cast
 
+import numpy as np
+
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import bare
 from aqdr_tasks.core.panel import Indices
@@ -89,6 +91,12 @@ class Table:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         part = None if self.part is None else self.part[rows]
         return replace(self, columns=columns, lines=self.lines[rows], part=part)
+
+    def by_part(self, codes: Indices) -> list[Indices]:
+        """The distinct codes in the rows of each part."""
+        if self.part is None:
+            return [np.arange(codes.max() + 1)]
+        return [*map(np.unique, np.split(codes, np.flatnonzero(np.diff(self.part)) + 1))]
 
     def place(self, row: int) -> str:
         part = self.parts[0 if self.part is None else self.part[row]]

@@ -23,6 +23,7 @@ class Format:
     units: Mapping[str, str] = field(default_factory=dict)  # by variable; "" for other pollutants
 
     day_first: bool | None = None
+    is_utc: bool = False
     stamps_ends: bool = False  # a time is the end of its averaging period
 
     invalid_flag: str = ""  # the flags that set a reading aside; all others are then valid

@@ -6,6 +6,7 @@ from aqdr_tasks.files.formats import Format
 _MASS = {"": "µg/m³", "CO": "mg/m³"}
 _EEA_CODES = {"1": "SO2", "5": "PM10", "7": "O3", "8": "NO2", "9": "NOX", "10": "CO", "38": "NO"}
 _SPANISH_CODES = {"0?1": "SO2", "0?6": "CO", "0?7": "NO", "0?8": "NO2", "0?9": "PM2.5"}
+_SPANISH_CODES |= {"10": "PM10", "12": "NOX", "14": "O3"}
 
 FORMATS = (
     Format(
@@ -40,6 +41,7 @@ FORMATS = (
         has=("(end)?date", ".*(status|unit)"),
         has_cell=r"(\w\*? +)?[um]gm-3\b",
         day_first=True,
+        is_utc=True,
         stamps_ends=True,
         invalid_flag=r"s\b.*",  # suspect. N is only "not verified"
     ),
@@ -73,6 +75,14 @@ FORMATS = (
         units={"": "µg/m³", "temperature": "°F", "humidity": "%", "pressure": "hPa"},
     ),
     Format(
+        "Sensor.Community",
+        has=("sensorid", "sensortype", "lat", "timestamp"),
+        series=r"(sds)?p[012]|.*(temperature|humidity|pressure)|noise.*",
+        meanings={"(SDS_)?P0": "PM1", "(SDS_)?P1": "PM10", "(SDS_)?P2": "PM2.5"},
+        units={"": "µg/m³", "temperature": "°C", "humidity": "%", "pressure": "Pa"},
+        is_utc=True,
+    ),
+    Format(
         "Taiwan",
         has=("日期", "測站", "測項"),
         meanings={"WS_HR": "wind, hourly mean"},
@@ -84,7 +94,15 @@ FORMATS = (
         "Madrid",
         has=("estacion", "magnitud", "ano", "mes", "dia"),
         station=("municipio", "estacion"),
-        meanings=_SPANISH_CODES | {"10": "PM10", "12": "NOX", "14": "O3"},
+        meanings=_SPANISH_CODES,
+        units=_MASS,
+        invalid_flag="n",
+    ),
+    Format(
+        "Barcelona",
+        has=("estacio", "codicontaminant", "any", "mes", "dia"),
+        variable="codicontaminant",
+        meanings=_SPANISH_CODES,
         units=_MASS,
         invalid_flag="n",
     ),

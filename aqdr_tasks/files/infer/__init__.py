@@ -18,9 +18,10 @@ from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import flags, roles, titles, words
 from aqdr_tasks.files.infer.file_names import label_parts
 from aqdr_tasks.files.infer.keys import complete_keys, find_named_keys, is_constant
+from aqdr_tasks.files.infer.periods import check_periods, infer_period
 from aqdr_tasks.files.infer.series import find_derived, name_series
-from aqdr_tasks.files.infer.step import check_periods, infer_step, read_step
-from aqdr_tasks.files.infer.times import infer_clock, infer_period
+from aqdr_tasks.files.infer.step import infer_step, read_step
+from aqdr_tasks.files.infer.times import infer_clock
 from aqdr_tasks.files.infer.units import with_units
 
 
@@ -99,6 +100,7 @@ def describe(table: Table, hints: Hints) -> Description:
         titles.codes_in(table),
         tuple(None if dropped else one for one, dropped in zip(series, is_derived, strict=True)),
         tuple(sorted(derived)),
+        tuple(name for name in others if name not in labelling),
         tuple(lasting),
     )
 

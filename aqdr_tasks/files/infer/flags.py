@@ -32,8 +32,8 @@ _VALID = {*_STAGES, *ESTIMATED} | word_set(
 INVALID = word_set(
     """invalid notvalid invalidated invld bad fail failed failure error err rejected void suspect
     calibration calib cal zero span purge audit maintenance maint fault down offline off missing
-    nodata samp offscan rs232 invalide nonvalide inválido noválido nonvalido ungültig Ausfall
-    Kalibrierung Wartung Störung calibración mantenimiento 无效 無效 欠測 점검중"""
+    nodata samp pwrfail offscan rs232 invalide nonvalide inválido noválido nonvalido ungültig
+    Ausfall Kalibrierung Wartung Störung calibración mantenimiento 无效 無效 欠測 점검중"""
 )
 _YES, _NO = {"true", "yes", "y", "t", "1"}, {"false", "no", "n", "f", "0"}
 # What the codes mean under a heading: the valid ones, and the invalid ones.

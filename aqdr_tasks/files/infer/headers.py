@@ -22,18 +22,21 @@ def read_header(part: Part, top: Rows, place: int) -> tuple[list[str], Part]:
     ]
     beside = above[::-1] + top[place + 1 :]
     units = next((row for row in beside[::-1] if _is_of_units(row)), [""] * len(header))
-    stations, variables = _find_labels(header, [row for row in beside if row is not units])
+    stations, variables = _find_labels(header, [row for row in beside if row is not units], top)
 
     times = [words.mentions(cell, words.TIME | words.HOUR) for cell in header]
     abouts = [re.sub(r"\.\d+$", "", cell) for cell in header]  # pandas numbers the repeats
     counts = Counter(map(fold_label, abouts))
+    pairs = Counter(zip(stations, variables, strict=True))
     names, labels, series = [], {}, ""
     for n, (name, about) in enumerate(zip(header, abouts, strict=True)):
         if bare(about) in words.ANNOTATION:
             name = f"{series} {about}" if counts[fold_label(about)] > 1 else name
         elif stations[n] and variables[n] and n and not times[n]:
-            series = name = f"{stations[n]} {variables[n]}"
-            labels[name] = stations[n], variables[n]
+            is_twice = pairs[stations[n], variables[n]] > 1 and units[n]  # then in two units
+            variable = f"{variables[n]} ({units[n]})" if is_twice else variables[n]
+            series = name = f"{stations[n]} {variable}"
+            labels[name] = stations[n], variable
         else:
             series = name = name or next((row[n] for row in beside if row[n] and not n), "")
         names.append(name)
@@ -54,7 +57,7 @@ def _is_of_variables(row: list[str]) -> bool:
     return sum(parse_label(cell).is_bare for cell in cells) > len(cells) / 3
 
 
-def _find_labels(header: list[str], beside: Rows) -> tuple[list[str], list[str]]:
+def _find_labels(header: list[str], beside: Rows, top: Rows) -> tuple[list[str], list[str]]:
     """Each column's station and variable, where the header gives one and another row the other."""
     counts = Counter(fold_label(c) for c in header if c and bare(c) not in words.ANNOTATION)
     is_repeated = max(counts.values(), default=0) > 1
@@ -65,8 +68,8 @@ def _find_labels(header: list[str], beside: Rows) -> tuple[list[str], list[str]]
         is_upper_half = is_lower_half and bare(row[0]) in words.TIME
         if is_upper_half or (words.station_rank(row[0]) and sum(map(bool, row[1:])) > 1):
             return _carried_right(row), header
-    for row in sorted(beside, key=lambda row: bool(row[0])) if is_repeated else ():
-        return _carried_right(row), header
+    if is_repeated and beside:  # the stations are the row with no label of its own, nearest the top
+        return _carried_right(min(beside, key=lambda row: (bool(row[0]), top.index(row)))), header
     return [""] * len(header), header
 
 

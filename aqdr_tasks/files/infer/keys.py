@@ -17,7 +17,7 @@ from aqdr_tasks.files.description import Fact, Keys, assumed, inferred, stated
 from aqdr_tasks.files.formats import Format, find_all
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import words
-from aqdr_tasks.files.infer.roles import holds_numbers
+from aqdr_tasks.files.infer.roles import holds_numbers, is_of_calendar
 
 WIDESPREAD = 0.1  # of the rows. Fewer repeats are a slip or a change of clocks, and not a key
 MOST_CANDIDATES = 12
@@ -79,8 +79,11 @@ def complete_keys(table: Table, named: Keys, time: Indices, free: list[str]) -> 
                 f"{table.name}: {name} tells the rows of one date apart, and seems to hold times. "
                 f"Give --time-column {_quoted(name)}, or else --station-column {_quoted(name)}."
             )
-        if not keys.station.value:
-            keys = replace(keys, station=inferred((name,), "from the rows that it tells apart"))
+        found: Names = inferred((name,), "from the rows that it tells apart")
+        if words.mentions(name, words.VARIABLE) and not keys.variable.value:
+            keys = replace(keys, variable=found)
+        elif not keys.station.value:
+            keys = replace(keys, station=found)
         elif words.mentions(name, words.INSTRUMENT) or bare(name) in ("id", "serialno"):
             keys = replace(keys, instrument=(*keys.instrument, name))
         else:
@@ -142,7 +145,7 @@ def _may_be_key(table: Table, name: str, rows: int) -> bool:
     if holds_numbers(table, name) and not _is_identifier(name):
         is_whole = all(text.isdigit() for text in column.sample)
         is_named = parse_label(name).variable or bare(name) in words.VALUE | words.NO_SERIES
-        if is_named or not is_whole:
+        if is_named or is_of_calendar(table, name) or not is_whole:
             return False
     return 1 < len(column.factors[1]) <= max(rows / 3, 2) and all(column.texts)
 

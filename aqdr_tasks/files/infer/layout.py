@@ -23,6 +23,7 @@ from aqdr_tasks.files.infer.headers import read_header
 EDGE_ROWS = 60  # a title or a footer may hold a date in so many of the first or last rows
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 _OPENS_WITH_DIGIT = re.compile(r"\W*\d.*")
+_SPACED = re.compile(r"^[^#].*\d{4}.*( +[-\d.]+){3}$")
 _WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\ud7af]")
 _TIME_WORDS = words.TIME | words.YEAR | words.HOUR
 
@@ -30,6 +31,7 @@ _TIME_WORDS = words.TIME | words.YEAR | words.HOUR
 def find_tables(grid: Grid) -> list[Table]:
     """Of readings. There are several if the header comes again under another title."""
     grid = _without_line_numbers(grid)
+    _check_separator(grid)
     anchor, is_data = _find_times(grid)
     others = _texts(grid, np.flatnonzero(~is_data))
     _demote_dated_notes(grid, is_data, others)
@@ -78,6 +80,17 @@ def _without_line_numbers(grid: Grid) -> Grid:
     widths = None if grid.widths is None else grid.widths[1:] - 1
     columns = [column.take(slice(1, None)) for column in grid.columns[1:]]
     return Grid(grid.part, columns, grid.lines[1:], widths)
+
+
+def _check_separator(grid: Grid) -> None:
+    """Rows of numbers that are split by spaces must not pass for a long title."""
+    column = grid.columns[0]
+    if column.is_text and sum(map(bool, map(_SPACED.search, column.sample))) > 4:
+        line = grid.lines[first_row(column.where(_SPACED.search))]
+        raise InputError(
+            f"{grid.part.name}, line {line}: the cells are split by spaces. Save the file with "
+            "commas, semicolons or tabs."
+        )
 
 
 def _find_times(grid: Grid) -> tuple[int, Mask]:

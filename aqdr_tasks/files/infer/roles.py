@@ -13,7 +13,7 @@ from aqdr_tasks.core.numerals import BLANK, SPELLED_WITH
 from aqdr_tasks.core.panel import Floats, Indices
 from aqdr_tasks.core.vocabulary import parse_label, read_unit
 from aqdr_tasks.files.cells.column import first_row
-from aqdr_tasks.files.cells.numbers import Numerals, is_spelled, read_texts
+from aqdr_tasks.files.cells.numbers import Numerals, is_spelled, read_texts, unit_after_numbers
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import Fact, assumed, inferred, stated
 from aqdr_tasks.files.formats import Format
@@ -31,6 +31,8 @@ def holds_numbers(table: Table, name: str) -> bool:
     column = table[name]
     if column.is_numeric or column.is_dated or (not column.is_text and is_bool_dtype(column.cells)):
         return column.is_numeric
+    if unit_after_numbers(column):
+        return True
     texts = [t for t in column.sample if not (re.match(BLANK, t) or plain(t) in INVALID)]
     return sum(bool(_MEANT_AS_NUMBER.fullmatch(text)) for text in texts) >= len(texts) / 2
 
@@ -39,6 +41,7 @@ def may_be_series(table: Table, name: str) -> bool:
     label = parse_label(name)
     is_about_rows = (
         bare(name) in words.NO_SERIES
+        or is_of_calendar(table, name)
         or name.startswith("Unnamed: 0")
         or words.is_identifier(name)
         or (words.mentions(name, words.ANNOTATION | words.PLACE - {"long"}) and not label.is_bare)
@@ -46,9 +49,20 @@ def may_be_series(table: Table, name: str) -> bool:
     return not is_about_rows and holds_numbers(table, name)
 
 
+def is_of_calendar(table: Table, name: str) -> bool:
+    """By its cells as well as its name: MON may be a station, HR humidity and DD the wind."""
+    highest = next((most for names, most in words.CALENDAR if bare(name) in names), None)
+    if highest is None:
+        return False
+    texts = [text.removesuffix(".0") for text in table[name].sample]
+    numbers = [int(text) if text.isdecimal() else np.inf for text in texts]
+    is_hour = highest == 2400 and max(numbers, default=0) <= 100  # or else 130 is 01:30
+    return max(numbers, default=0) <= (24 if is_hour else highest)
+
+
 def is_of_units(table: Table, name: str) -> bool:
     sample = table[name].sample
-    if table[name].is_numeric or any(_MEANT_AS_NUMBER.fullmatch(text) for text in sample):
+    if any(map(_MEANT_AS_NUMBER.fullmatch, sample)) or unit_after_numbers(table[name]):
         return False
     units = [unit for unit in map(unit_in_cell, sample) if len(unit) > 1]
     return words.mentions(name, words.UNIT) or len(units) > len(sample) / 2

@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from aqdr_tasks.core.names import plain
+from aqdr_tasks.core.codes import has_code_shape
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.names import bare, plain
 from aqdr_tasks.core.panel import Floats, Series
 from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, WEATHER_NAMES, parse_label, read_label
 from aqdr_tasks.files.cells.labels import read_keys
@@ -51,6 +53,11 @@ def name_series(
         if is_tidy
         else _read_headings(table, values, has_station, has_variable, hints, known)
     )
+    own_labels = {*values, *(one.variable for one in headings.values()), *(v for _, v, _ in labels)}
+    spelled = {"", *map(plain, own_labels), *map(bare, own_labels)}
+    for old in (old for old in hints.variable if plain(old) not in spelled and not hints.network):
+        listed = ", ".join(sorted(filter(None, own_labels))[:12])
+        raise InputError(f"{table.name} has no label {old!r} to rename. It has {listed}.")
     twins = Counter((station, variable) for station, variable, _ in labels)
     found, spellings = [], []
     for station, variable, instrument in labels:
@@ -78,7 +85,8 @@ def name_series(
 
 
 def _given(hints: Hints, label: str) -> str:
-    return next((name for old, name in hints.variable.items() if plain(old) == plain(label)), "")
+    said = hints.variable.items()
+    return next((name for old, name in said if plain(old) in (plain(label), bare(label))), "")
 
 
 def _read_headings(
@@ -106,7 +114,7 @@ def _read_headings(
         bool(alone - WEATHER_NAMES)
         or len(units) > 1
         or (len(unknown) > 1 and len(alone) > len(unknown) / 2)
-        or (len(unknown) < 10 and _differ_in_level([values[name] for name in unknown]))
+        or _differ_in_level([values[name] for name in unknown[:50]])
     )
     for name, one in labels.items():
         # Beside `NO2`, the `Panel` of `Panel_Temp` is no station. Beside `Elm NO2`, `Oak` is.
@@ -128,5 +136,7 @@ def _read_headings(
 
 
 def _differ_in_level(columns: list[Floats]) -> bool:
-    levels = [np.nanmedian(np.abs(values)) for values in columns if np.nansum(values)]
-    return bool(levels) and max(levels) > UNLIKE_LEVELS * min(levels) > 0
+    readings = (values[~np.isnan(values) & ~has_code_shape(values)] for values in columns)
+    levels = sorted(filter(None, (np.median(np.abs(one)) for one in readings if len(one))))
+    odd = len(levels) // 8  # among many stations, a few may be
+    return len(levels) > 2 * odd and levels[-1 - odd] > UNLIKE_LEVELS * levels[odd]

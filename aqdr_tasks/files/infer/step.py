@@ -1,20 +1,14 @@
 """A table's step, from the intervals within its series and the periods that its rows state."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.names import bare
 from aqdr_tasks.core.panel import Indices, spell_step
-from aqdr_tasks.files.cells.column import first_row
 from aqdr_tasks.files.cells.moments import Moments
-from aqdr_tasks.files.cells.stamps import DAY, HOUR, MINUTE, Seconds, read_stamps
+from aqdr_tasks.files.cells.stamps import DAY, HOUR, MINUTE, Seconds
 from aqdr_tasks.files.cells.table import Table
-from aqdr_tasks.files.description import Clock, Fact, assumed, inferred
-from aqdr_tasks.files.infer import words
-from aqdr_tasks.files.infer.times import find_end
+from aqdr_tasks.files.description import Fact, assumed, inferred
 
 FEW_INTERVALS, ENOUGH_INTERVALS = 4, 12
 USUAL_SHARE = 0.9  # of the intervals; a step this common is not halved for a few stray rows
@@ -44,6 +38,9 @@ def infer_step(table: Table, moments: Moments, key: Indices) -> Fact[int]:
         lengths = MINUTE * np.maximum(np.round(lengths / MINUTE), 1).astype(int)
         by_minutes = np.bincount(lengths.clip(max=2 * DAY) // MINUTE, counts)
         usual = common = MINUTE * int(by_minutes.argmax())
+        if abs(typical - usual * max(round(typical / usual), 1)) > max(usual / 20, 10):
+            cause = f"has no regular step: its readings are about {spell_step(typical)} apart."
+            raise refuse(cause, "1h" if typical <= HOUR else "1d")
     elif count >= FEW_INTERVALS:
         common = int(np.gcd.reduce(distinct - distinct[0]))
     if common % HOUR == 0 and usual != DAY and len(distinct) < FEW_INTERVALS:
@@ -58,22 +55,6 @@ def infer_step(table: Table, moments: Moments, key: Indices) -> Fact[int]:
         cause = f"has no regular step: its readings are about {spell_step(usual)} apart."
         raise refuse(cause, "1h" if usual <= HOUR else "1d")
     return inferred(min(step, DAY), "from the times")
-
-
-def check_periods(table: Table, clock: Clock) -> None:
-    """Refuse rows that state different averaging periods, or periods of over a day."""
-    for name, column in table.columns.items():
-        if bare(name) in words.DURATION and len(stated := [*filter(None, column.texts)]) > 1:
-            cause = f"{name} is {stated[1]!r}, but {stated[0]!r} before. Keep one averaging period."
-            raise table.fault(first_row(column.matches(re.escape(stated[1]))), cause)
-    if end := find_end(table, clock):
-        starts, ends = read_stamps(table, clock.columns.value), read_stamps(table, end)
-        minutes = (ends.wall[ends.codes] - starts.wall[starts.codes] + MINUTE // 2) // MINUTE
-        shortest, longest = minutes[minutes > 0].min(initial=2**40), minutes.max()
-        if longest > 25 * 60 or longest > 3 * shortest:
-            periods = dict.fromkeys(spell_step(MINUTE * n) for n in (shortest, longest))
-            cause = f"the rows are means over {' to '.join(periods)}. Keep one period, up to a day."
-            raise table.fault(first_row(minutes == longest), cause)
 
 
 def read_step(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Which columns give a table's times, in what format and zone, and which end of a period."""
+"""Which columns give a table's times, and in what format and zone."""
 
 import re
 from collections.abc import Iterator
@@ -9,25 +9,28 @@ import numpy as np
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import bare, words_of
-from aqdr_tasks.core.panel import Mask
 from aqdr_tasks.files.cells.moments import localise
 from aqdr_tasks.files.cells.spellings import YEAR, is_stamp, read_clock, read_zone
-from aqdr_tasks.files.cells.stamps import DAY, HOUR, TYPED, TimeColumns, read_stamps
+from aqdr_tasks.files.cells.stamps import (
+    HOUR,
+    TYPED,
+    Stamps,
+    TimeColumns,
+    read_stamps,
+)
 from aqdr_tasks.files.cells.table import Table
-from aqdr_tasks.files.description import IN_TITLE, PERIODS, Clock, Fact, assumed, inferred, stated
+from aqdr_tasks.files.description import IN_TITLE, Clock, inferred, stated
 from aqdr_tasks.files.formats import Format
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import words
 from aqdr_tasks.files.infer.dates import infer_date_format, kind_of_count
+from aqdr_tasks.files.infer.periods import is_end
 
 _UTC = re.compile(r"(?<![a-z])(?:UTC|GMT)(?: ?[+-] ?\d\d?(?::?\d\d)?)?(?!offset)", re.IGNORECASE)
-_STANDARD_TIME = re.compile(r"\b(LST|MEZ|[AE]*ST)\b|(?i:standard time)")
+_STANDARD_TIME = re.compile(r"\b(LST|MEZ|CET|[AE]*ST)\b(?!.*(MESZ|CEST|DT))|(?i:standard time)")
 _PAST_MIDNIGHT = re.compile(
     r"(?<![\d:+-])(?!0?0[:.]00|12:00(:00)? ?AM)\d\d?:\d\d"
     r"|\d[ T]\d\d?(\.\d\d)*$|^\d{9}|^\d{5}[.,]\d+$"  # an hour alone, or within one number
-)
-_PERIOD = re.compile(
-    r"(?:hour|period|interval|time)s?[ -](?:(ending)|beginning|starting)|(Endzeit)", re.IGNORECASE
 )
 
 
@@ -56,69 +59,32 @@ def infer_clock(table: Table, hints: Hints, known: Format) -> Clock:
             return replace(clock, offset=stated(read_zone(column.sample[0]), f"in {name}"))
     if utc := next((way for way in others if _is_utc_of(table, way, main)), None):
         return replace(clock, utc=utc)
+    if known.is_utc:
+        return replace(clock, offset=stated(0, "by the format"))
     notes = [line for line in table.title.splitlines() if not re.search(r"\d{4}", line)]
     if len(offsets := {*map(_offset_in, notes)} - {None}) == 1:
         return replace(clock, offset=stated(offsets.pop() or 0, IN_TITLE))
     if not hints.timezone or _STANDARD_TIME.search(" ".join([*main.all, *notes])):
         return clock
-    # A table with the hour that the clocks skip in spring is in standard time all year.
-    return replace(clock, follows_zone=not localise(own.wall, hints.timezone, True).hasnans)
+    return _with_daylight_saving(clock, own, hints.timezone)
 
 
-def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tuple[Fact[bool], ...]:
-    """For each part, whether its times end their periods."""
-    way = clock.columns.value
-    stamps = read_stamps(table, way)
+def _with_daylight_saving(clock: Clock, stamps: Stamps, zone: str) -> Clock:
+    """A table that has the hour that the clocks skip in spring is in standard time all year.
 
-    def parts_with(is_wanted: Mask) -> set[int]:
-        if table.part is None:
-            return {0} if is_wanted.any() else set()
-        return set(np.unique(table.part[is_wanted[stamps.codes]]).tolist())
-
-    with_24, with_0 = parts_with(stamps.is_24), parts_with((stamps.wall % DAY == 0) & ~stamps.is_24)
-    walls = np.unique(stamps.wall)
-    # Whole days of period ends run from one step after a midnight to a midnight.
-    is_whole = len(walls) > 23 and walls[-1] % DAY == 0 < walls[0] % DAY == np.diff(walls).min()
-
-    def of_part(index: int) -> Fact[bool]:
-        title = _PERIOD.search(" ".join(map(" ".join, table.parts[index].title)))
-        if said := _period_in_column(table, index):
-            return stated(said == "end", "in the column period")
-        if not stamps.has_clock and not known.stamps_ends:
-            return inferred(False, "from dates with no time of day")
-        if _is_start(way) != _is_end(way):
-            return stated(_is_end(way), "in the heading")
-        if known.stamps_ends and (not title or any(title.groups())):
-            return stated(True, "by the format")
-        if title:
-            return stated(any(title.groups()), IN_TITLE)
-        if index in with_24 or (with_24 and index not in with_0):
-            return inferred(True, "from the hour 24")
-        if is_whole and not clock.utc:
-            return inferred(True, "from days that end at midnight and do not start then")
-        return assumed(False)
-
-    found = map(of_part, range(len(table.parts)))
-    return tuple(one.overruled(hints.period == "end") if hints.period else one for one in found)
-
-
-def _period_in_column(table: Table, index: int) -> str:
-    """What `fill` wrote there, for one part."""
-    if "period" not in table.columns or not {*table["period"].sample} <= {*PERIODS}:
-        return ""
-    rows = slice(None) if table.part is None else np.flatnonzero(table.part == index)
-    if len(said := {*table["period"].take(rows).sample}) > 1:
-        raise InputError(
-            f"{table.parts[index].name} has times that start their periods and times that end "
-            "them, by its column period. Save each kind as a file of its own, and give both."
-        )
-    return "".join(said)
-
-
-def find_end(table: Table, clock: Clock) -> TimeColumns | None:
-    """The columns that end the period, where the main ones start it."""
-    is_open = not _is_end(clock.columns.value)
-    return next((way for way in clock.others if is_open and _is_end(way)), None)
+    Unless it skips and repeats the hour after, as one of hour ends may.
+    """
+    wall, rows = stamps.wall, np.bincount(stamps.codes)
+    skipped = wall[localise(wall, zone, True).isna()]
+    if not localise(wall - HOUR, zone, True).hasnans:
+        in_autumn = rows[localise(wall - HOUR, zone, "NaT").isna()]
+        if len(in_autumn):
+            is_late = in_autumn.mean() > 1.5 * np.median(rows)
+        else:
+            is_late = len(skipped) and wall.max() > skipped.max()
+        if is_late:
+            return replace(clock, follows_zone=True, lag=HOUR)
+    return replace(clock, follows_zone=not len(skipped))
 
 
 def _find_ways(table: Table) -> Iterator[TimeColumns]:
@@ -176,7 +142,8 @@ def _holds_dates(table: Table, name: str) -> bool:
     column, is_named = table[name], words.mentions(name, words.TIME)
     if column.is_dated:
         return True
-    if not (sample := column.sample[:5] + column.sample[-3:]) or words.is_identifier(name):
+    sample = column.sample[:5] + column.sample[-3:]
+    if not sample or (words.is_identifier(name) and sample[0].isdigit()):
         return False
     is_short_date = re.fullmatch(r"\d{6}", sample[0]) and "yy" in name.lower()
     if is_named and (is_short_date or kind_of_count(sample[0])):
@@ -196,7 +163,7 @@ def _find_clock(table: Table, date: tuple[str, ...]) -> tuple[str, ...]:
         is_next = name in names[last + 1 : last + 2]
         if not (is_named or is_next) or not (sample := table[name].sample):
             continue
-        is_clock = [read_clock(text) is not None for text in sample]
+        is_clock = [read_clock(text.removesuffix(".0")) is not None for text in sample]
         if sum(is_clock) > len(sample) / 2 and (
             is_named or ":" in sample[0] or _counts_hours(table, name)
         ):
@@ -220,16 +187,6 @@ def _counts_hours(table: Table, name: str) -> bool:
     return bool(np.isin(np.diff(np.array(texts, int)) % 24, (0, 1)).mean() > 0.9)
 
 
-def _is_start(way: TimeColumns) -> bool:
-    heading = " ".join(way.all)
-    return words.mentions(heading, words.START) or bool(re.match("begin|start", bare(heading)))
-
-
-def _is_end(way: TimeColumns) -> bool:
-    heading = " ".join(way.all)
-    return words.mentions(heading, words.END) or bool(re.match("ei?nd(dat|ti|zeit)", bare(heading)))
-
-
 def _rank(table: Table, way: TimeColumns) -> tuple[bool, ...]:
     """Best is the local start of the measuring, to the hour."""
     heading, sample = " ".join(way.all), table[way.date[0]].sample
@@ -238,7 +195,7 @@ def _rank(table: Table, way: TimeColumns) -> tuple[bool, ...]:
         words.mentions(heading, words.OTHER_TIME),
         not (way.clock or is_unique or _has_time_of_day(table, way.date[0])),
         all(len(table[name].sample) < 2 for name in way.all),
-        _is_end(way),
+        is_end(way),
         _offset_in(heading) == 0 or any(re.search(r"(Z|\+00:?00)$", text) for text in sample[:1]),
         not words.mentions(heading, words.TIME | words.START),
     )
@@ -254,7 +211,7 @@ def _is_utc_of(table: Table, way: TimeColumns, local: TimeColumns) -> bool:
     is_utc = (
         _offset_in(" ".join(way.all)) == 0 if theirs.offset is None else not theirs.offset.any()
     )
-    if not (is_utc and ours.has_clock and _is_end(way) == _is_end(local)):
+    if not (is_utc and ours.has_clock and is_end(way) == is_end(local)):
         return False
     offsets = ours.wall[ours.codes] - theirs.wall[theirs.codes]
     return bool((np.abs(offsets) <= 14 * HOUR).all() and not (offsets % (HOUR // 4)).any())

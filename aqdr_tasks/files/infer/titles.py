@@ -11,6 +11,9 @@ from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, find_units, find_variabl
 from aqdr_tasks.files.cells.table import Part, Table
 from aqdr_tasks.files.infer import words
 
+# One cell may hold several, as in `Station: Elm  Type: AVG 1 Hr`.
+_PAIR = re.compile(r"\W*([^:]+):(.+?)(?=\s+\w+: |$)")
+
 
 def station_in(part: Part) -> str:
     """From `Station, Elm`, from `Site: Elm`, or from a lone name over the columns of values."""
@@ -62,7 +65,8 @@ def _clauses(row: list[str]) -> Iterator[str]:
         yield from clause.split("\t") if len(find_units(clause)) > 1 else [clause]
 
 
-def _pairs(part: Part) -> list[tuple[str, str]]:
-    rows = ([cell for cell in row if cell] for row in part.title)
-    cells = (row if row[1:] else row[0].split(":", 1) for row in rows)
-    return [(row[0].strip("#: "), row[1].strip()) for row in cells if row[1:] and row[1].strip()]
+def _pairs(part: Part) -> Iterator[tuple[str, str]]:
+    for row in part.title:
+        first, *rest = filter(None, row)
+        for key, value in [(first, rest[0])] if rest else _PAIR.findall(first):
+            yield key.strip("#: "), value.strip()

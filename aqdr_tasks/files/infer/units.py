@@ -14,6 +14,7 @@ from aqdr_tasks.core.variables import Role, find_variable
 from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, parse_label, read_label, read_unit
 from aqdr_tasks.files.cells.column import Column, first_rows, group_rows
 from aqdr_tasks.files.cells.labels import read_keys
+from aqdr_tasks.files.cells.numbers import unit_after_numbers
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import (
     IN_TITLE,
@@ -22,6 +23,7 @@ from aqdr_tasks.files.description import (
     Keys,
     SeriesFacts,
     ValueColumn,
+    inferred,
     stated,
 )
 from aqdr_tasks.files.formats import Format
@@ -50,6 +52,7 @@ def with_units(
     )
     by_part = [kinds.codes[table.part]] if kinds.texts[1:] else []
     shared = [one.unit_column for one in columns]
+    in_cells = {name: read_unit(unit_after_numbers(table[name])) for name in values}
     variables = {one.variable.value for one in series}
 
     def statements(
@@ -59,6 +62,7 @@ def with_units(
         index, name = 0 if table.part is None else table.part[row], one.variable.value
         is_blank = len(cell) < 2 or plain(cell) in ("", "na", "none")
         unit = unit_in_cell(cell) or ("" if is_blank else cell)
+        yield stated(in_cells[column.name], "in the cells")
         if shared.count(column.unit_column) == 1 or _suits(unit, name):
             yield stated(unit, f"in the column {column.unit_column}")
         yield stated(parse_label(labels[key[row]][1]).unit, "in the variable's label")
@@ -86,7 +90,13 @@ def with_units(
                         f"{table.place(earlier)}. Convert the series to one unit.",
                     )
     own = [replace(one, unit=found[n][0]) if n in found else one for n, one in enumerate(series)]
-    return _with_given_units(table, own, hints)
+    own = _with_given_units(table, own, hints)
+    for index, one in enumerate(own):
+        if one.unit and one.unit.value == "degrees" and not one.variable.value:
+            numbers = values[columns[index % len(columns)].name][key == index // len(columns)]
+            if (numbers > 180).any():  # and so no temperature
+                own[index] = replace(one, variable=inferred("wind_direction", "from its unit"))
+    return own
 
 
 def _first_rows(

@@ -41,8 +41,10 @@ LATITUDE = ("lat", "latitude", "latitud", "latitudine")
 LONGITUDE = ("lon", "longitude", "lng", "long", "longitud", "longitudine")
 # These describe a station, and so hold at any time.
 PLACE = word_set(f"{' '.join(LATITUDE + LONGITUDE)} elevation altitude altitud height")
+# The highest that each part of a calendar can be
+CALENDAR = ((YEAR, 2100), (MONTH, 12), (DAY, 31), (HOUR, 2400), (MINUTE, 59))
 # Numbers that place, count or qualify a row
-NO_SERIES = frozenset().union(PLACE, TIME, YEAR, MONTH, DAY, HOUR, MINUTE) | word_set(
+NO_SERIES = (PLACE | TIME) | word_set(
     """second week weekday dayofweek dayofyear doy index row record recno nr unnamed0 draw lower
     upper gmtoffset utcoffset offset datacapture"""
 )
@@ -60,11 +62,12 @@ _ASIAN_ID = "코드|コード|代碼|代码|編號|编号|编码"
 _ID = f"ids?|code|codi|codigo|codice|cod|kod|no|num|number|nr|index|{_ASIAN_ID}"
 _NAME = "name|nom|nome|nombre|nazwa|명|名|名称|名稱"
 _STATION = (
-    "station|site|location|estacion|estacio|estacao|stazione|stacj[ai]|messstelle|istasyon|"
-    "監測站|监测站|监测点|站点|測站|測定局|측정소|станция"
+    "station|stn|site|location|estacion|estacio|estacao|stazione|stacj[ai]|messstelle|"
+    "istasyon|監測站|监测站|监测点|站点|測站|測定局|측정소|станция"
 )
 _SENSOR = "sensor|sensore|device|monitor|samplingpoint|macaddress"
 _IDENTIFIER = word_set(f"{_ID.replace('|', ' ')} id ids poc fips mdl lod loq aqsid") - {"index"}
+_CODE_OF = word_set("id code cod codi codigo codice kod")
 
 
 def station_rank(heading: str) -> tuple[int, str] | None:
@@ -80,7 +83,7 @@ def station_rank(heading: str) -> tuple[int, str] | None:
 def is_identifier(heading: str) -> bool:
     """Whether it is that of an identifier, a code or a limit of detection."""
     words = words_of(heading)
-    is_numbered = bool(words) and (words[-1] in _IDENTIFIER or words[0] in ("id", "code", "cod"))
+    is_numbered = bool(words) and (words[-1] in _IDENTIFIER or words[0] in _CODE_OF)
     if words[-1:] == ("no",):  # "No" counts rows, but "NO" and "no" are nitric oxide
         return "No" in heading or "serial" in words
     pattern = f"detectionlimit|limitof(detection|quantification)|({_ASIAN_ID})$"

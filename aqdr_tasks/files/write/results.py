@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from datetime import timedelta, timezone
 from typing import Any
 
 import numpy as np
@@ -129,7 +130,7 @@ class Result:
         }
 
     def _from_outside(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Columns for the labels, and for the units and period, that the rows did not give."""
+        """Columns for what the rows did not give: labels, and then units, zone and period."""
         records, keys = self._records, self._records.description.keys
         stations, variables, _ = zip(*read_keys(records.table, keys)[1], strict=True)
         labels = {}
@@ -144,6 +145,8 @@ class Result:
             if is_lost[records.places[:, index]].any():
                 name = "unit" if records.description.is_tidy else f"{column.name}_unit"
                 units[name] = names.take(self._places[index], allow_fill=True)
+        if (offset := records.description.clock.offset) and offset.is_outside_the_rows:
+            units["timezone"] = str(timezone(timedelta(seconds=offset.value)))
         periods = records.description.are_ends
         is_mixed = len({one.value for one in periods}) > 1
         # A start is what a reader assumes, unless a person had to say so.

@@ -138,7 +138,7 @@ def _match_series(records: Records) -> tuple[Indices, frozenset[str]]:
         places.append(SERIES_INDEX[Series(station, variable)] if station and variable else -1)
 
     if not records.description.is_tidy:  # the columns of numbers that were not read, such as NOX
-        table, others = records.table, records.other_columns
+        table, others = records.table, records.description.unused
         unknown_variables |= {
             name for name in others if may_be_series(table, name) and table[name].sample
         }

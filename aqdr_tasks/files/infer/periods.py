@@ -1,0 +1,129 @@
+"""The period that each row is the mean of, and which end of it the row's time is."""
+
+import re
+
+import numpy as np
+
+from aqdr_tasks.core.errors import InputError
+from aqdr_tasks.core.names import bare
+from aqdr_tasks.core.panel import spell_step
+from aqdr_tasks.files.cells.column import first_row
+from aqdr_tasks.files.cells.stamps import (
+    DAY,
+    MINUTE,
+    Seconds,
+    TimeColumns,
+    read_stamps,
+)
+from aqdr_tasks.files.cells.table import Table
+from aqdr_tasks.files.description import IN_TITLE, PERIODS, Clock, Fact, assumed, inferred, stated
+from aqdr_tasks.files.formats import Format
+from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.infer import words
+
+_OF_DAYS = inferred(False, "from dates with no time of day")
+_PERIOD = re.compile(
+    r"(?:hour|period|interval|time)s?[ -](?:(ending)|beginning|starting)"
+    r"|(Endzeit|ending time|end of (?:the |each )?(?:hour|period|interval|averaging))",
+    re.IGNORECASE,
+)
+
+
+def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tuple[Fact[bool], ...]:
+    """For each part, whether its times end their periods."""
+    way, parts = clock.columns.value, range(len(table.parts))
+    stamps = read_stamps(table, way)
+    places = table.by_part(stamps.codes)
+    walls = [stamps.wall[own] for own in places]
+    has_24 = [stamps.is_24[own].any() for own in places]
+    has_0 = [((stamps.wall[own] % DAY == 0) & ~stamps.is_24[own]).any() for own in places]
+    # Beside hourly files, one with only midnights is of whole days.
+    is_of_days = [
+        len(own) > 1 and not (own % DAY).any() and not has_24[n] for n, own in enumerate(walls)
+    ]
+    is_of_days = [one and not all(is_of_days) for one in is_of_days]
+    whole = [
+        _whole_days(own) for own, is_daily in zip(walls, is_of_days, strict=True) if not is_daily
+    ]
+    are_whole_ends = _whole_days(stamps.wall) == "end" or whole.count("end") > len(whole) / 2
+
+    def of_part(index: int) -> Fact[bool]:
+        title = _PERIOD.search(" ".join(map(" ".join, table.parts[index].title)))
+        if said := _period_in_column(table, index):
+            return stated(said == "end", "in the column period")
+        if not stamps.has_clock and not known.stamps_ends:
+            return _OF_DAYS
+        if _is_start(way) != is_end(way):
+            return stated(is_end(way), "in the heading")
+        if known.stamps_ends and (not title or any(title.groups())):
+            return stated(True, "by the format")
+        if title:
+            return stated(any(title.groups()), IN_TITLE)
+        if has_24[index] or (any(has_24) and not has_0[index]):
+            return inferred(True, "from the hour 24")
+        if clock.lag:
+            return inferred(True, "from the hour at which the clocks change")
+        if are_whole_ends and not clock.utc and _whole_days(walls[index]) != "start":
+            return inferred(True, "from days that end at midnight and do not start then")
+        return assumed(False)
+
+    found = (
+        of_part(n).overruled(hints.period == "end") if hints.period else of_part(n) for n in parts
+    )
+    return tuple(
+        _OF_DAYS if is_daily else one for one, is_daily in zip(found, is_of_days, strict=True)
+    )
+
+
+def _whole_days(walls: Seconds) -> str:
+    """The period that makes these times whole days: ends run from 01:00 to midnight, say."""
+    if len(walls := np.unique(walls)) < 24:
+        return ""
+    step, first, last = np.diff(walls).min(), walls[0] % DAY, walls[-1] % DAY
+    return {(step, 0): "end", (0, DAY - step): "start"}.get((first, last), "")
+
+
+def _period_in_column(table: Table, index: int) -> str:
+    """What `fill` wrote there, for one part."""
+    if "period" not in table.columns or not {*table["period"].sample} <= {*PERIODS}:
+        return ""
+    column = table["period"]
+    if len(said := {column.texts[code] for code in table.by_part(column.codes)[index]} - {""}) > 1:
+        raise InputError(
+            f"{table.parts[index].name} has times that start their periods and times that end "
+            "them, by its column period. Save each kind as a file of its own, and give both."
+        )
+    return "".join(said)
+
+
+def _find_bounds(clock: Clock) -> tuple[TimeColumns, TimeColumns] | None:
+    """The columns that start each row's period and those that end it, if it has both."""
+    ways = (clock.columns.value, *clock.others)
+    starts = [way for way in ways if not is_end(way) and (way is ways[0] or _is_start(way))]
+    return next(zip(starts, filter(is_end, ways), strict=False), None)
+
+
+def _is_start(way: TimeColumns) -> bool:
+    heading = " ".join(way.all)
+    return words.mentions(heading, words.START) or bool(re.match("begin|start", bare(heading)))
+
+
+def is_end(way: TimeColumns) -> bool:
+    heading = " ".join(way.all)
+    return words.mentions(heading, words.END) or bool(re.match("ei?nd(dat|ti|zeit)", bare(heading)))
+
+
+def check_periods(table: Table, clock: Clock) -> None:
+    """Refuse rows that state different averaging periods, or periods of over a day."""
+    for name, column in table.columns.items():
+        if bare(name) in words.DURATION and len(said := [*filter(None, column.texts)]) > 1:
+            cause = f"{name} is {said[1]!r}, but {said[0]!r} before. Keep one averaging period."
+            raise table.fault(first_row(column.matches(re.escape(said[1]))), cause)
+    if bounds := _find_bounds(clock):
+        starts, ends = (read_stamps(table, way) for way in bounds)
+        minutes = (ends.wall[ends.codes] - starts.wall[starts.codes] + MINUTE // 2) // MINUTE
+        shortest, longest = minutes[minutes > 0].min(initial=2**40), minutes.max()
+        if longest > 25 * 60 or longest > 3 * shortest:
+            periods = dict.fromkeys(spell_step(MINUTE * n) for n in (shortest, longest))
+            cause = f"the rows are means over {' to '.join(periods)}. Keep one period, up to a day."
+            raise table.fault(first_row(minutes == longest), cause)
