@@ -44,7 +44,9 @@ def label_parts(
         elif all(said := _variables_in_names(table, spans, are_variables)):
             keys = replace(keys, part_variables=inferred(said, "from the file's name"))
     has_variable = keys.variable.value or keys.part_variables or "" in hints.variable
-    name_stations = bool(known) and all(label.rest for label in known)
+    # The rest of `Elm NO2` is a station. That of `Temperatura do ar`, among unknown words, is not.
+    is_plain = len(known) == len(values) or any(one.variable in POLLUTANT_NAMES for one in known)
+    name_stations = is_plain and all(label.rest for label in known)
     are_stations = named or (values[1:] and (has_variable or name_stations))
     if keys.station.value or (are_stations and hints.files != "stations"):
         return keys

@@ -12,7 +12,7 @@ from aqdr_tasks.core.names import plain
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.core.variables import Role, find_variable
 from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, parse_label, read_label, read_unit
-from aqdr_tasks.files.cells.column import Column, first_rows, group_rows
+from aqdr_tasks.files.cells.column import Column, first_row, first_rows, group_rows
 from aqdr_tasks.files.cells.labels import read_keys
 from aqdr_tasks.files.cells.numbers import unit_after_numbers
 from aqdr_tasks.files.cells.table import Table
@@ -84,6 +84,8 @@ def with_units(
             if unit := next((u for u in statements(column, one, row, cell) if u.value), None):
                 first, earlier = found.setdefault(index, (unit, row))
                 if plain(first.value) != plain(unit.value):
+                    if cell and (name := column.unit_column):  # it may change in a blank row
+                        row = first_row((key == key[row]) & table[name].where(cell.__eq__))
                     raise table.fault(
                         row,
                         f"{one.name} is in {unit.value!r}, but in {first.value!r} on "
