@@ -28,6 +28,6 @@ def time_reading(scratch: Path) -> None:
         values = np.random.default_rng(0).lognormal(3, 0.7, len(index)).round(1)
         pd.DataFrame({"value": values}, index).to_csv(path)
         for reader in ("aqdr", "pandas"):
-            runs = [subprocess.check_output([PYTHON, "-c", _TIMED, path, reader]) for _ in range(3)]
+            runs = [subprocess.check_output([PYTHON, "-c", _TIMED, path, reader]) for _ in range(5)]
             costs[years, reader] = np.median(list(map(json.loads, runs)), axis=0)
     print(pd.DataFrame(costs, ["seconds", "MB added"]).round(2).to_string())

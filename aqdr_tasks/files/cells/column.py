@@ -106,7 +106,10 @@ class Column:
             return Column(cells.astype(np.int64) if is_whole else cells)
         codes, is_used = self.codes[rows], np.zeros(len(self.cells.dictionary), bool)
         is_used[codes] = True
-        codes = codes if is_used.all() else (np.cumsum(is_used, dtype=np.int32) - 1)[codes]
+        if (unused := first_row(is_used)) and is_used[unused:].all():  # only the header's are
+            codes = codes - np.int32(unused)
+        elif not is_used.all():
+            codes = (np.cumsum(is_used, dtype=np.int32) - 1)[codes]
         texts = self.cells.dictionary.filter(is_used)
         return Column(pa.DictionaryArray.from_arrays(codes, texts, safe=False))
 

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 
 Opener = Callable[[], Any]  # gives a file's bytes as a stream, from their start
 
-BLOCK_BYTES = 1 << 22
+BLOCKS = 10  # each has its own dictionaries, so many are slow to join
+LEAST_BLOCK_BYTES = 1 << 20
 HEAD_LINES = 300  # enough for the rows to outnumber any title
 _SEPARATORS = "\t;|,"  # a comma last, since it may be a decimal mark
 _WESTERN = ["utf-8", "utf-16", "utf-32", "cp1252"]
@@ -32,9 +33,16 @@ _FIGURES = re.compile(r"""[\s'"]*[-+]?\d[\d\s.,:/+TZ-]*['"]*""")  # a number or 
 _MAX_ODD_ROWS = 200_000  # each costs a call from Arrow into Python
 
 
+class _Survey(NamedTuple):
+    size: int
+    lines: int
+    has_quotes: bool
+    foreign: bytes  # the first lines that are not ASCII
+
+
 def read_delimited(name: str, opener: Opener, encoding: str | None) -> Grid:
-    line_count, foreign = _survey(name, opener)
-    encoding = encoding or _detect(name, foreign)
+    survey = _survey(name, opener)
+    encoding = encoding or _detect(name, survey.foreign)
     try:
         with io.TextIOWrapper(opener(), encoding) as text:
             head = list(islice(text, HEAD_LINES))
@@ -45,11 +53,11 @@ def read_delimited(name: str, opener: Opener, encoding: str | None) -> Grid:
         rows = [_split(line, separator) for line in head]
         widths = Counter(len(row) for row in rows if any(map(_FIGURES.fullmatch, row)))
         width = max(widths, key=widths.__getitem__, default=len(rows[0]) or 1)
-        size_limits.check_shape(name, line_count, width)
+        size_limits.check_shape(name, survey.lines, width)
         # The lines above the first of that width are split apart, so a stray quote spoils no other.
         start = next((n for n, row in enumerate(rows) if len(row) == width), 0)
         part = Part(name, separator, encoding)
-        return _read_cells(part, opener, width, head[:start], line_count)
+        return _read_cells(part, opener, width, head[:start], survey)
     except LookupError:
         raise InputError(f"{encoding!r} is not an encoding. Give one like cp949.") from None
     except UnicodeError as error:
@@ -58,30 +66,34 @@ def read_delimited(name: str, opener: Opener, encoding: str | None) -> Grid:
 
 def read_rows(name: str, body: bytes) -> list[list[str]]:
     """The cells of every line of a small file: entry `i` is line `i + 1`."""
-    encoding = _detect(name, _survey(name, lambda: io.BytesIO(body))[1])
+    encoding = _detect(name, _survey(name, lambda: io.BytesIO(body)).foreign)
     text = body.decode(encoding, "replace").removeprefix("\ufeff")
     lines = list(io.StringIO(text, newline=None))
     separator = _find_separator(lines[:HEAD_LINES])
     return [_split(line, separator) for line in lines]
 
 
-def _survey(name: str, opener: Opener) -> tuple[int, bytes]:
-    """Count the lines without keeping them, and collect the first that are not ASCII."""
-    size, count, block, foreign = 0, 0, b"", list[bytes]()
+def _survey(name: str, opener: Opener) -> _Survey:
+    """Measure a file without keeping it."""
+    size, count, has_quotes, block, foreign = 0, 0, False, b"", list[bytes]()
     with opener() as stream:
-        while latest := stream.read(BLOCK_BYTES // 4):
+        while latest := stream.read(LEAST_BLOCK_BYTES):
             size, block = size + len(latest), latest
+            has_quotes = has_quotes or b'"' in block
             end = ord("\n" if b"\n" in block else "\r")
             count += int(np.count_nonzero(np.frombuffer(block, np.uint8) == end))
             size_limits.check_size(name, size, size_limits.MAX_FILE_BYTES, "bytes or more")
             size_limits.check_size(name, count, size_limits.MAX_ROWS, "rows or more")
             if len(foreign) < HEAD_LINES and not block.isascii():
                 foreign += [line for line in block.splitlines() if not line.isascii()]
-    return count + (not block.endswith((b"\n", b"\r"))), b"\n".join(foreign[:HEAD_LINES])
+    count += not block.endswith((b"\n", b"\r"))
+    return _Survey(size, count, has_quotes, b"\n".join(foreign[:HEAD_LINES]))
 
 
 def _detect(name: str, foreign: bytes) -> str:
-    import chardet
+    if not foreign:
+        return "utf-8"
+    import chardet  # slow to load
 
     candidates = _WESTERN if b"\xb5g/m" in foreign else _WESTERN + _ASIAN  # µg is also 痢 in Big5
     found = chardet.detect(foreign, include_encodings=candidates, prefer_superset=True)
@@ -108,7 +120,7 @@ def _split(line: str, separator: str) -> list[str]:
         return [line]
 
 
-def _read_cells(part: Part, opener: Opener, width: int, top: list[str], line_count: int) -> Grid:
+def _read_cells(part: Part, opener: Opener, width: int, top: list[str], survey: _Survey) -> Grid:
     separator = part.separator or ","
     odd = dict(enumerate(top))  # the rows of another width, by their places
 
@@ -117,14 +129,15 @@ def _read_cells(part: Part, opener: Opener, width: int, top: list[str], line_cou
         return "skip" if len(odd) < _MAX_ODD_ROWS else "error"
 
     names, kind = list(map(str, range(width))), pa.dictionary(pa.int32(), pa.large_string())
-    options = {"column_names": names, "skip_rows": len(top), "block_size": BLOCK_BYTES}
+    block_bytes = max(survey.size // BLOCKS, 4 * LEAST_BLOCK_BYTES)
+    options = {"column_names": names, "skip_rows": len(top), "block_size": block_bytes}
     try:
         cells = arrow_csv.read_csv(
             opener(),
             arrow_csv.ReadOptions(encoding=part.encoding, use_threads=False, **options),
             arrow_csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=survey.has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
@@ -138,7 +151,7 @@ def _read_cells(part: Part, opener: Opener, width: int, top: list[str], line_cou
     if odd:
         columns, widths = _with_odd_rows(part.name, columns, odd, separator)
     lines = np.arange(1, cells.num_rows + len(odd) + 1, dtype=np.int32)
-    if len(lines) < line_count:
+    if len(lines) < survey.lines:
         lines += _line_breaks(part.name, columns, separator)
     return Grid(part, columns, lines, widths)
 

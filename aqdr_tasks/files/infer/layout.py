@@ -35,17 +35,17 @@ def find_tables(grid: Grid) -> list[Table]:
     anchor, is_data = _find_times(grid)
     others = _texts(grid, np.flatnonzero(~is_data))
     _demote_dated_notes(grid, is_data, others)
-    dated = np.flatnonzero(is_data)
+    undated = np.flatnonzero(~is_data)
     # The rows without a time, by the number of those with one that come before them
     gaps: dict[int, dict[int, list[str]]] = {0: {}}
-    for row, before in zip(others, np.searchsorted(dated, list(others)).tolist(), strict=True):
-        gaps.setdefault(before, {})[row] = others[row]
+    for row, rank in zip(others, np.searchsorted(undated, list(others)).tolist(), strict=True):
+        gaps.setdefault(row - rank, {})[row] = others[row]
 
     first_top = list(gaps.pop(0).values())
     tops, skipped = {0: first_top}, []
     heading = first_top[_header(grid, first_top, anchor)]
     for before, rows in sorted(gaps.items()):
-        is_last = before == len(dated)
+        is_last = before == len(is_data) - len(undated)
         has_header = any(_repeats(cells, heading, anchor) for cells in rows.values())
         rest: list[int] = []  # the rows that are no data
         for row, cells in sorted(rows.items()):
@@ -58,7 +58,7 @@ def find_tables(grid: Grid) -> list[Table]:
             skipped += [int(grid.lines[row]) for row in rest if rows[row] not in first_top]
     grid = replace(grid, part=replace(grid.part, skipped=tuple(skipped)))
     return [
-        _table(grid, start + np.flatnonzero(is_data[start:stop]), top, _header(grid, top, anchor))
+        _table(grid, _rows(is_data, start, stop), top, _header(grid, top, anchor))
         for (start, top), stop in zip(tops.items(), [*list(tops)[1:], None], strict=True)
     ]
 
@@ -186,15 +186,20 @@ def _header(grid: Grid, top: Rows, anchor: int) -> int:
     return max(range(len(top))[::-1], key=score)
 
 
-def _table(grid: Grid, rows: Indices, top: Rows, header: int) -> Table:
+def _rows(is_data: Mask, start: int, stop: int | None) -> Indices | slice:
+    """Those of data in a range. As a rule they are one run, which need not be copied."""
+    first, count = start + first_row(is_data[start:stop]), np.count_nonzero(is_data[start:stop])
+    run = slice(first, first + count)
+    return run if is_data[run].all() else start + np.flatnonzero(is_data[start:stop])
+
+
+def _table(grid: Grid, rows: Indices | slice, top: Rows, header: int) -> Table:
     name = grid.part.name
-    if not len(rows):
+    if not len(lines := grid.lines[rows]):
         raise InputError(f"{name} has no rows of data.")
-    is_run = rows[-1] - rows[0] == len(rows) - 1
-    taken = slice(rows[0], rows[-1] + 1) if is_run else rows
-    columns, lines = [column.take(taken) for column in grid.columns], grid.lines[taken]
+    columns = [column.take(rows) for column in grid.columns]
     if grid.widths is not None:
-        _check_widths(name, grid.widths[taken], columns, lines)
+        _check_widths(name, grid.widths[rows], columns, lines)
     if _filled(top[header]) == 1 and len(split := top[header][0].split()) > 1 and columns[1:]:
         raise InputError(
             f"{name}: the header is split by spaces, as in {split[0]!r}, and the rows differently. "
