@@ -158,6 +158,12 @@ def test_a_column_of_flags_is_known_by_its_values(title, heading, good, bad):
     assert (values.shape[1], np.flatnonzero(values.isna()).tolist()) == (1, [5])
 
 
+@pytest.mark.parametrize("words", [("No data", "No data"), ("Down", "Calib"), ("", "NoData")])
+def test_a_dead_station_s_words_are_no_flags_for_the_others(words):
+    network = read(table("time,Elm,Oak", lambda t, v: f"{t},{v},{words[t.hour % 2]}"))
+    assert accepted(network).count().tolist() == [72, 0]
+
+
 def test_a_legend_can_say_that_n_is_valid():
     header = "V = Verified  N = Not Verified\ntime,NO2,Status"
     path = table(header, lambda t, v: f"{t},{v},{'V' if t.hour else 'N'}")

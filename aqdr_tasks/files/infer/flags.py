@@ -56,9 +56,17 @@ def is_of_flags(table: Table, name: str) -> bool:
     flags = {_fold(text) for text in column.sample}
     if column.is_numeric or not 0 < len(flags) <= MOST_FLAGS or any(map(_is_figure, flags)):
         return False
+    # A dead monitor's column may hold nothing but `NoData` or `Down`.
+    is_all_bad = column.where(lambda text: _fold(text) in INVALID).mean() > 0.9
+    if is_all_bad or parse_label(name).is_bare:
+        return False
     are_letters = len(flags) > 1 and all(re.fullmatch("[a-z]", flag) for flag in flags)
     is_lopsided = are_letters and np.bincount(column.codes).max() > 0.75 * len(column.codes)
-    return is_lopsided or {"v", "n"} <= flags or bool(flags & (INVALID | ESTIMATED) - {"missing"})
+    return (
+        is_lopsided
+        or {"v", "n"} <= flags
+        or bool(flags & (INVALID | ESTIMATED) - {"missing", "nodata"})
+    )
 
 
 def owners(table: Table, name: str, values: Sequence[str]) -> Sequence[str]:
