@@ -122,6 +122,6 @@ class Description:
     numerals: Fact[Numerals]
     codes: tuple[float, ...]  # that the title says mean no data
     series: tuple[SeriesFacts | None, ...]  # each key's columns in turn; None if it is derived
-    derived: tuple[str, ...]  # indices and running means, which are no series
+    derived: tuple[str, ...]  # the variables of rows that are indices or running means
     unused: tuple[str, ...]  # the columns that play no part
     lasting: tuple[str, ...]  # those that hold for a series at any time

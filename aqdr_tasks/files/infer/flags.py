@@ -15,6 +15,7 @@ from aqdr_tasks.core.vocabulary import parse_label, read_unit
 from aqdr_tasks.files.cells.column import first_row
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import TIDY_MARKS
+from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import words
 
 MOST_FLAGS = 30
@@ -49,7 +50,16 @@ def is_stage_of_validation(heading: str) -> bool:
     return not _STAGES.isdisjoint(words_of(heading)) and not parse_label(heading).variable
 
 
-def is_of_flags(table: Table, name: str) -> bool:
+def find_columns(table: Table, free: list[str], hints: Hints) -> list[str]:
+    if hints.flag_column:
+        return [table.require(hints.flag_column)]
+    found = [name for name in free if _is_of_flags(table, name)]
+    if hints.valid and not found:
+        raise InputError(f"{table.name}: --valid needs a column of flags. Give --flag-column.")
+    return found
+
+
+def _is_of_flags(table: Table, name: str) -> bool:
     column = table[name]
     if words.mentions(name, words.FLAG) and not parse_label(name).is_index:
         return len(column.sample) <= MOST_FLAGS and not is_stage_of_validation(name)

@@ -12,6 +12,7 @@ from aqdr_tasks.core.panel import Indices
 from aqdr_tasks.core.vocabulary import parse_label
 from aqdr_tasks.files.cells.column import group_rows
 from aqdr_tasks.files.cells.labels import read_keys
+from aqdr_tasks.files.cells.stamps import Stamps
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import Fact, Keys, assumed, inferred, stated
 from aqdr_tasks.files.formats import Format, find_all
@@ -49,8 +50,11 @@ def find_named_keys(table: Table, free: list[str], hints: Hints, known: Format) 
     return Keys(inferred(found, "from the heading") if found else assumed(()), variable, name=name)
 
 
-def complete_keys(table: Table, named: Keys, time: Indices, free: list[str]) -> Keys:
+def complete_keys(table: Table, named: Keys, stamps: Stamps, free: list[str]) -> Keys:
     """With the columns that part rows of one time and one key, if any do."""
+    # Distinct stamps can spell one time, as 24:00 and 00:00 do.
+    instants = stamps.wall if stamps.offset is None else stamps.wall - stamps.offset
+    time = np.unique(instants, return_inverse=True)[1].astype(np.int32)[stamps.codes]
 
     def repeats(*names: str) -> int:
         codes = [time, read_keys(table, named)[0], *(table[name].codes for name in names)]
@@ -96,8 +100,13 @@ def complete_keys(table: Table, named: Keys, time: Indices, free: list[str]) -> 
     return keys
 
 
-def is_constant(table: Table, name: str, key: Indices) -> bool:
-    """Whether a column holds the same in all the rows of each series."""
+def is_lasting(table: Table, name: str, key: Indices, known: Format) -> bool:
+    """Whether a column describes a row's series, so that an added row may repeat it."""
+    if bare(name) in words.PLACE or words.station_rank(name):
+        return True
+    is_label = known.name or words.is_identifier(name) or not holds_numbers(table, name)
+    if not is_label or words.mentions(name, words.ANNOTATION | {"note", "comment", "remarks"}):
+        return False
     codes = table[name].codes
     last = np.zeros(key.max() + 1, codes.dtype)
     last[key] = codes

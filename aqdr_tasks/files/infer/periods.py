@@ -8,13 +8,7 @@ from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import bare
 from aqdr_tasks.core.panel import spell_step
 from aqdr_tasks.files.cells.column import first_row
-from aqdr_tasks.files.cells.stamps import (
-    DAY,
-    MINUTE,
-    Seconds,
-    TimeColumns,
-    read_stamps,
-)
+from aqdr_tasks.files.cells.stamps import DAY, MINUTE, Seconds, TimeColumns, read_stamps
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import IN_TITLE, PERIODS, Clock, Fact, assumed, inferred, stated
 from aqdr_tasks.files.formats import Format
@@ -31,26 +25,21 @@ _PERIOD = re.compile(
 
 def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tuple[Fact[bool], ...]:
     """For each part, whether its times end their periods."""
-    way, parts = clock.columns.value, range(len(table.parts))
+    way = clock.columns.value
     stamps = read_stamps(table, way)
-    places = table.by_part(stamps.codes)
-    walls = [stamps.wall[own] for own in places]
-    has_24 = [stamps.is_24[own].any() for own in places]
-    has_0 = [((stamps.wall[own] % DAY == 0) & ~stamps.is_24[own]).any() for own in places]
-    # Beside hourly files, one with only midnights is of whole days.
-    is_of_days = [
-        len(own) > 1 and not (own % DAY).any() and not has_24[n] for n, own in enumerate(walls)
-    ]
-    is_of_days = [one and not all(is_of_days) for one in is_of_days]
-    whole = [
-        _whole_days(own) for own, is_daily in zip(walls, is_of_days, strict=True) if not is_daily
-    ]
-    are_whole_ends = _whole_days(stamps.wall) == "end" or whole.count("end") > len(whole) / 2
+    places, is_midnight = table.by_part(stamps.codes), stamps.wall % DAY == 0
+    is_0 = is_midnight & ~stamps.is_24
+    # Beside hourly files, one whose every time is 00:00 is of whole days.
+    is_daily = [len(own) > 1 and is_0[own].all() and not is_0.all() for own in places]
+    whole = [_whole_days(stamps.wall[own]) for own in places]
+    are_most_ends = whole.count("end") > is_daily.count(False) / 2
+    are_whole_ends = are_most_ends or _whole_days(stamps.wall) == "end"
+    has_24, said = stamps.is_24.any(), _periods_in_column(table)
 
     def of_part(index: int) -> Fact[bool]:
         title = _PERIOD.search(" ".join(map(" ".join, table.parts[index].title)))
-        if said := _period_in_column(table, index):
-            return stated(said == "end", "in the column period")
+        if said[index]:
+            return stated(said[index] == "end", "in the column period")
         if not stamps.has_clock and not known.stamps_ends:
             return _OF_DAYS
         if _is_start(way) != is_end(way):
@@ -59,20 +48,18 @@ def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tup
             return stated(True, "by the format")
         if title:
             return stated(any(title.groups()), IN_TITLE)
-        if has_24[index] or (any(has_24) and not has_0[index]):
+        if stamps.is_24[places[index]].any() or (has_24 and not is_0[places[index]].any()):
             return inferred(True, "from the hour 24")
         if clock.lag:
             return inferred(True, "from the hour at which the clocks change")
-        if are_whole_ends and not clock.utc and _whole_days(walls[index]) != "start":
+        if are_whole_ends and not clock.utc and whole[index] != "start":
             return inferred(True, "from days that end at midnight and do not start then")
         return assumed(False)
 
-    found = (
-        of_part(n).overruled(hints.period == "end") if hints.period else of_part(n) for n in parts
-    )
-    return tuple(
-        _OF_DAYS if is_daily else one for one, is_daily in zip(found, is_of_days, strict=True)
-    )
+    found = [of_part(index) for index in range(len(places))]
+    if hints.period:
+        found = [fact.overruled(hints.period == "end") for fact in found]
+    return tuple(_OF_DAYS if is_daily[index] else fact for index, fact in enumerate(found))
 
 
 def _whole_days(walls: Seconds) -> str:
@@ -83,17 +70,18 @@ def _whole_days(walls: Seconds) -> str:
     return {(step, 0): "end", (0, DAY - step): "start"}.get((first, last), "")
 
 
-def _period_in_column(table: Table, index: int) -> str:
-    """What `fill` wrote there, for one part."""
+def _periods_in_column(table: Table) -> list[str]:
+    """What `fill` wrote there, for each part."""
     if "period" not in table.columns or not {*table["period"].sample} <= {*PERIODS}:
-        return ""
+        return [""] * len(table.parts)
     column = table["period"]
-    if len(said := {column.texts[code] for code in table.by_part(column.codes)[index]} - {""}) > 1:
+    said = [{column.texts[code] for code in own} - {""} for own in table.by_part(column.codes)]
+    if max(map(len, said)) > 1:
         raise InputError(
-            f"{table.parts[index].name} has times that start their periods and times that end "
-            "them, by its column period. Save each kind as a file of its own, and give both."
+            f"{table.name} has times that start their periods and times that end them, by its "
+            "column period. Save each kind as a file of its own, and give both."
         )
-    return "".join(said)
+    return ["".join(one) for one in said]
 
 
 def _find_bounds(clock: Clock) -> tuple[TimeColumns, TimeColumns] | None:

@@ -17,6 +17,7 @@ from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import Keys, SeriesFacts, assumed, stated
 from aqdr_tasks.files.formats import Format
 from aqdr_tasks.files.hints import Hints
+from aqdr_tasks.files.infer import words
 
 UNLIKE_LEVELS = 30  # columns whose medians differ so many times are not of one variable
 
@@ -36,11 +37,20 @@ def find_derived(labels: Sequence[str], is_daily: bool) -> set[str]:
     return derived if measured - WEATHER_NAMES else set()
 
 
+def names_nothing(headings: Sequence[str], keys: Keys, hints: Hints) -> bool:
+    """Whether there is one column of values, whose heading is no station and no variable."""
+    if len(headings) > 1:
+        return False
+    is_named = bare(headings[0]) in words.VALUE or bool(hints.value_column)
+    if keys.variable.value:
+        return is_named or bool(keys.station.value) or words.mentions(headings[0], words.VALUE)
+    return is_named and not parse_label(headings[0]).variable
+
+
 def name_series(
     table: Table,
     keys: Keys,
     values: Mapping[str, Floats],
-    is_tidy: bool,
     hints: Hints,
     known: Format,
 ) -> list[SeriesFacts]:
@@ -48,11 +58,10 @@ def name_series(
     labels = read_keys(table, keys)[1]
     has_station = any(station for station, _, _ in labels)
     has_variable = any(variable for _, variable, _ in labels) or "" in hints.variable
-    headings = (
-        dict.fromkeys(values, Series("", ""))
-        if is_tidy
-        else _read_headings(table, values, has_station, has_variable, hints, known)
-    )
+    if names_nothing(list(values), keys, hints):
+        headings = dict.fromkeys(values, Series("", ""))
+    else:
+        headings = _read_headings(table, values, has_station, has_variable, hints, known)
     own_labels = {*values, *(one.variable for one in headings.values()), *(v for _, v, _ in labels)}
     spelled = {"", *map(plain, own_labels), *map(bare, own_labels)}
     for old in (old for old in hints.variable if plain(old) not in spelled and not hints.network):
