@@ -15,6 +15,7 @@ from aqdr_tasks.core.vocabulary import parse_label, read_unit
 from aqdr_tasks.files.cells.column import first_row
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import TIDY_MARKS
+from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import words
 
 MOST_FLAGS = 30
@@ -32,8 +33,8 @@ _VALID = {*_STAGES, *ESTIMATED} | word_set(
 INVALID = word_set(
     """invalid notvalid invalidated invld bad fail failed failure error err rejected void suspect
     calibration calib cal zero span purge audit maintenance maint fault down offline off missing
-    nodata samp offscan rs232 invalide nonvalide inválido noválido nonvalido ungültig Ausfall
-    Kalibrierung Wartung Störung calibración mantenimiento 无效 無效 欠測 점검중"""
+    nodata samp pwrfail offscan rs232 invalide nonvalide inválido noválido nonvalido ungültig
+    Ausfall Kalibrierung Wartung Störung calibración mantenimiento 无效 無效 欠測 점검중"""
 )
 _YES, _NO = {"true", "yes", "y", "t", "1"}, {"false", "no", "n", "f", "0"}
 # What the codes mean under a heading: the valid ones, and the invalid ones.
@@ -49,16 +50,33 @@ def is_stage_of_validation(heading: str) -> bool:
     return not _STAGES.isdisjoint(words_of(heading)) and not parse_label(heading).variable
 
 
-def is_of_flags(table: Table, name: str) -> bool:
+def find_columns(table: Table, free: list[str], hints: Hints) -> list[str]:
+    if hints.flag_column:
+        return [table.require(hints.flag_column)]
+    found = [name for name in free if _is_of_flags(table, name)]
+    if hints.valid and not found:
+        raise InputError(f"{table.name}: --valid needs a column of flags. Give --flag-column.")
+    return found
+
+
+def _is_of_flags(table: Table, name: str) -> bool:
     column = table[name]
     if words.mentions(name, words.FLAG) and not parse_label(name).is_index:
         return len(column.sample) <= MOST_FLAGS and not is_stage_of_validation(name)
     flags = {_fold(text) for text in column.sample}
     if column.is_numeric or not 0 < len(flags) <= MOST_FLAGS or any(map(_is_figure, flags)):
         return False
+    # A dead monitor's column may hold nothing but `NoData` or `Down`.
+    is_all_bad = column.where(lambda text: _fold(text) in INVALID).mean() > 0.9
+    if is_all_bad or parse_label(name).is_bare:
+        return False
     are_letters = len(flags) > 1 and all(re.fullmatch("[a-z]", flag) for flag in flags)
     is_lopsided = are_letters and np.bincount(column.codes).max() > 0.75 * len(column.codes)
-    return is_lopsided or {"v", "n"} <= flags or bool(flags & (INVALID | ESTIMATED) - {"missing"})
+    return (
+        is_lopsided
+        or {"v", "n"} <= flags
+        or bool(flags & (INVALID | ESTIMATED) - {"missing", "nodata"})
+    )
 
 
 def owners(table: Table, name: str, values: Sequence[str]) -> Sequence[str]:

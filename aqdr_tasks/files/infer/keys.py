@@ -12,12 +12,13 @@ from aqdr_tasks.core.panel import Indices
 from aqdr_tasks.core.vocabulary import parse_label
 from aqdr_tasks.files.cells.column import group_rows
 from aqdr_tasks.files.cells.labels import read_keys
+from aqdr_tasks.files.cells.stamps import Stamps
 from aqdr_tasks.files.cells.table import Table
 from aqdr_tasks.files.description import Fact, Keys, assumed, inferred, stated
 from aqdr_tasks.files.formats import Format, find_all
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import words
-from aqdr_tasks.files.infer.roles import holds_numbers
+from aqdr_tasks.files.infer.roles import holds_numbers, is_of_calendar
 
 WIDESPREAD = 0.1  # of the rows. Fewer repeats are a slip or a change of clocks, and not a key
 MOST_CANDIDATES = 12
@@ -49,8 +50,11 @@ def find_named_keys(table: Table, free: list[str], hints: Hints, known: Format) 
     return Keys(inferred(found, "from the heading") if found else assumed(()), variable, name=name)
 
 
-def complete_keys(table: Table, named: Keys, time: Indices, free: list[str]) -> Keys:
+def complete_keys(table: Table, named: Keys, stamps: Stamps, free: list[str]) -> Keys:
     """With the columns that part rows of one time and one key, if any do."""
+    # Distinct stamps can spell one time, as 24:00 and 00:00 do.
+    instants = stamps.wall if stamps.offset is None else stamps.wall - stamps.offset
+    time = np.unique(instants, return_inverse=True)[1].astype(np.int32)[stamps.codes]
 
     def repeats(*names: str) -> int:
         codes = [time, read_keys(table, named)[0], *(table[name].codes for name in names)]
@@ -79,8 +83,11 @@ def complete_keys(table: Table, named: Keys, time: Indices, free: list[str]) -> 
                 f"{table.name}: {name} tells the rows of one date apart, and seems to hold times. "
                 f"Give --time-column {_quoted(name)}, or else --station-column {_quoted(name)}."
             )
-        if not keys.station.value:
-            keys = replace(keys, station=inferred((name,), "from the rows that it tells apart"))
+        found: Names = inferred((name,), "from the rows that it tells apart")
+        if words.mentions(name, words.VARIABLE) and not keys.variable.value:
+            keys = replace(keys, variable=found)
+        elif not keys.station.value:
+            keys = replace(keys, station=found)
         elif words.mentions(name, words.INSTRUMENT) or bare(name) in ("id", "serialno"):
             keys = replace(keys, instrument=(*keys.instrument, name))
         else:
@@ -93,8 +100,13 @@ def complete_keys(table: Table, named: Keys, time: Indices, free: list[str]) -> 
     return keys
 
 
-def is_constant(table: Table, name: str, key: Indices) -> bool:
-    """Whether a column holds the same in all the rows of each series."""
+def is_lasting(table: Table, name: str, key: Indices, known: Format) -> bool:
+    """Whether a column describes a row's series, so that an added row may repeat it."""
+    if bare(name) in words.PLACE or words.station_rank(name):
+        return True
+    is_label = known.name or words.is_identifier(name) or not holds_numbers(table, name)
+    if not is_label or words.mentions(name, words.ANNOTATION | {"note", "comment", "remarks"}):
+        return False
     codes = table[name].codes
     last = np.zeros(key.max() + 1, codes.dtype)
     last[key] = codes
@@ -142,7 +154,7 @@ def _may_be_key(table: Table, name: str, rows: int) -> bool:
     if holds_numbers(table, name) and not _is_identifier(name):
         is_whole = all(text.isdigit() for text in column.sample)
         is_named = parse_label(name).variable or bare(name) in words.VALUE | words.NO_SERIES
-        if is_named or not is_whole:
+        if is_named or is_of_calendar(table, name) or not is_whole:
             return False
     return 1 < len(column.factors[1]) <= max(rows / 3, 2) and all(column.texts)
 

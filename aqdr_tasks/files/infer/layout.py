@@ -23,6 +23,7 @@ from aqdr_tasks.files.infer.headers import read_header
 EDGE_ROWS = 60  # a title or a footer may hold a date in so many of the first or last rows
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 _OPENS_WITH_DIGIT = re.compile(r"\W*\d.*")
+_SPACED = re.compile(r"^[^#].*\d{4}.*( +[-\d.]+){3}$")
 _WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\ud7af]")
 _TIME_WORDS = words.TIME | words.YEAR | words.HOUR
 
@@ -30,20 +31,21 @@ _TIME_WORDS = words.TIME | words.YEAR | words.HOUR
 def find_tables(grid: Grid) -> list[Table]:
     """Of readings. There are several if the header comes again under another title."""
     grid = _without_line_numbers(grid)
+    _check_separator(grid)
     anchor, is_data = _find_times(grid)
     others = _texts(grid, np.flatnonzero(~is_data))
     _demote_dated_notes(grid, is_data, others)
-    dated = np.flatnonzero(is_data)
+    undated = np.flatnonzero(~is_data)
     # The rows without a time, by the number of those with one that come before them
     gaps: dict[int, dict[int, list[str]]] = {0: {}}
-    for row, before in zip(others, np.searchsorted(dated, list(others)).tolist(), strict=True):
-        gaps.setdefault(before, {})[row] = others[row]
+    for row, rank in zip(others, np.searchsorted(undated, list(others)).tolist(), strict=True):
+        gaps.setdefault(row - rank, {})[row] = others[row]
 
     first_top = list(gaps.pop(0).values())
     tops, skipped = {0: first_top}, []
     heading = first_top[_header(grid, first_top, anchor)]
     for before, rows in sorted(gaps.items()):
-        is_last = before == len(dated)
+        is_last = before == len(is_data) - len(undated)
         has_header = any(_repeats(cells, heading, anchor) for cells in rows.values())
         rest: list[int] = []  # the rows that are no data
         for row, cells in sorted(rows.items()):
@@ -56,7 +58,7 @@ def find_tables(grid: Grid) -> list[Table]:
             skipped += [int(grid.lines[row]) for row in rest if rows[row] not in first_top]
     grid = replace(grid, part=replace(grid.part, skipped=tuple(skipped)))
     return [
-        _table(grid, start + np.flatnonzero(is_data[start:stop]), top, _header(grid, top, anchor))
+        _table(grid, _rows(is_data, start, stop), top, _header(grid, top, anchor))
         for (start, top), stop in zip(tops.items(), [*list(tops)[1:], None], strict=True)
     ]
 
@@ -78,6 +80,17 @@ def _without_line_numbers(grid: Grid) -> Grid:
     widths = None if grid.widths is None else grid.widths[1:] - 1
     columns = [column.take(slice(1, None)) for column in grid.columns[1:]]
     return Grid(grid.part, columns, grid.lines[1:], widths)
+
+
+def _check_separator(grid: Grid) -> None:
+    """Rows of numbers that are split by spaces must not pass for a long title."""
+    column = grid.columns[0]
+    if column.is_text and sum(map(bool, map(_SPACED.search, column.sample))) > 4:
+        line = grid.lines[first_row(column.where(_SPACED.search))]
+        raise InputError(
+            f"{grid.part.name}, line {line}: the cells are split by spaces. Save the file with "
+            "commas, semicolons or tabs."
+        )
 
 
 def _find_times(grid: Grid) -> tuple[int, Mask]:
@@ -173,15 +186,20 @@ def _header(grid: Grid, top: Rows, anchor: int) -> int:
     return max(range(len(top))[::-1], key=score)
 
 
-def _table(grid: Grid, rows: Indices, top: Rows, header: int) -> Table:
+def _rows(is_data: Mask, start: int, stop: int | None) -> Indices | slice:
+    """Those of data in a range. As a rule they are one run, which need not be copied."""
+    first, count = start + first_row(is_data[start:stop]), np.count_nonzero(is_data[start:stop])
+    run = slice(first, first + count)
+    return run if is_data[run].all() else start + np.flatnonzero(is_data[start:stop])
+
+
+def _table(grid: Grid, rows: Indices | slice, top: Rows, header: int) -> Table:
     name = grid.part.name
-    if not len(rows):
+    if not len(lines := grid.lines[rows]):
         raise InputError(f"{name} has no rows of data.")
-    is_run = rows[-1] - rows[0] == len(rows) - 1
-    taken = slice(rows[0], rows[-1] + 1) if is_run else rows
-    columns, lines = [column.take(taken) for column in grid.columns], grid.lines[taken]
+    columns = [column.take(rows) for column in grid.columns]
     if grid.widths is not None:
-        _check_widths(name, grid.widths[taken], columns, lines)
+        _check_widths(name, grid.widths[rows], columns, lines)
     if _filled(top[header]) == 1 and len(split := top[header][0].split()) > 1 and columns[1:]:
         raise InputError(
             f"{name}: the header is split by spaces, as in {split[0]!r}, and the rows differently. "
