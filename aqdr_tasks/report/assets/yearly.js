@@ -2,7 +2,7 @@
 
 const drawStatistic = whenChanged((title) => {
   const rows = JSON.parse(byId("statistics").textContent)[title];
-  const bar = rows[0].allowed ?? rows[0].limit;
+  const bar = rows[0].statistic === "rank" ? rows[0].limit : (rows[0].allowed ?? rows[0].limit);
   const highest = Math.max(bar ?? 0, ...rows.map((row) => row.upper ?? 0)) || 1;
   const figure = (value) => (value === null ? "–" : estimate(value));
   const interval = ({ lower, upper }) => {
