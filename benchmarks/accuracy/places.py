@@ -5,13 +5,13 @@ import logging
 import numpy as np
 import pandas as pd
 
+from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.geography import distances_km
 from aqdr_tasks.core.panel import Panel
 from aqdr_tasks.hongkong.stations import EPD_STATIONS
-from aqdr_tasks.impute.draws import Sampler
 from aqdr_tasks.impute.recovery import Options, fill_panel
-from aqdr_tasks.statistics.exposure import Places, daily_exposure
+from aqdr_tasks.statistics.exposure import Places, Record, daily_exposure
 from aqdr_tasks.statistics.means import daily_means, periods
 from benchmarks.accuracy.common import parser, show
 from benchmarks.datasets import year
@@ -19,7 +19,7 @@ from benchmarks.datasets import year
 CITIES = {"hong_kong": 2017, "madrid": 2019, "mexico_city": 2019}  # tuned on the year before
 POLLUTANTS = ("NO2", "O3", "PM2.5", "PM10")
 ROADSIDE = [station.name for station in EPD_STATIONS if station.is_roadside]
-DRAWS, CAPTURE = 39, 0.75
+CAPTURE = 0.75
 
 
 def leave_out(panel: Panel, station: str) -> pd.DataFrame:
@@ -27,9 +27,10 @@ def leave_out(panel: Panel, station: str) -> pd.DataFrame:
     is_own = np.array([series.station == station for series in panel.series])
     own, others = panel.columns(is_own), panel.columns(~is_own)
     filled = fill_panel(others, Options(method="statespace"))
-    sampler, places = Sampler(filled), Places([station], own.positions[:1])
-    planes = (sampler.plane(0, draw) for draw in range(DRAWS))
-    found = daily_exposure(filled, planes, others.is_target, places, CAPTURE, 0)
+    places = Places([station], own.positions[:1])
+    found = daily_exposure(
+        Record.of(filled, DayRange(), others.is_target, CAPTURE), places, CAPTURE, 0
+    )
 
     weights = distances_km(places.positions, others.positions)[0] ** -2.0
     daily, rows = daily_means(others, others.values, CAPTURE), []

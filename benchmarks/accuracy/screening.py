@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from aqdr_tasks.core.flags import DOUBTFUL, REJECTED, Flag
 from aqdr_tasks.core.panel import Mask, Panel
 from aqdr_tasks.impute.estimation import estimate
 from aqdr_tasks.impute.evaluation import Trial
@@ -72,6 +73,14 @@ def one_mask(name: str, panel: Panel, method: str, seed: int) -> dict[str, float
     }
 
 
+def validated_nation() -> pd.Series:
+    """Percent of the readings that their agency accepted."""
+    panel = network("usa_2014")
+    flags = screen(panel).flags[~np.isnan(panel.values)]
+    kinds = {"set aside": REJECTED, "doubtful": DOUBTFUL, "suspect": Flag.SUSPECT}
+    return pd.Series({name: 100 * np.mean(flags & one.value > 0) for name, one in kinds.items()})
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--method", type=str, default="auto")
@@ -85,6 +94,7 @@ def main() -> None:
         kept_out = 100 * np.isnan(screen(panel).trusted[is_measured]).mean()
         rows[name] = {**pd.DataFrame(masks).mean(), "% of real readings kept out": kept_out}
     show(f"RMSE ratios, as a mean over {MASKS} masks", pd.DataFrame(rows))
+    show("Percent of the USA's readings of 2014", validated_nation().map("{:.5f}".format))
 
 
 if __name__ == "__main__":
