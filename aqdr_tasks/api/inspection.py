@@ -124,11 +124,12 @@ def _facts(network: Network, hints: Hints) -> Iterator[tuple[str, Fact[Any]]]:
 def _zone(network: Network) -> Fact[Any]:
     clock = network.description.clock
     if clock.zone:
-        return stated(clock.zone)
+        return clock.zone
     if network.offsets is None:
         return assumed("the table's own clock")
     zones = [str(timezone(timedelta(seconds=int(east)))) for east in np.unique(network.offsets)]
-    return (clock.offset or stated(0, "by the times")).of(", ".join(zones))
+    how = f"in the column {clock.offset_column}" if clock.offset_column else "by the times"
+    return (clock.offset or stated(0, how)).of(", ".join(zones))
 
 
 def _series(network: Network) -> pd.DataFrame:

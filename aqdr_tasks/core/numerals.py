@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 BLANK = (
-    r"(?i)^([-–—_.?/*]*|n[./]? ?a\.?|[ns]/d|k\. ?a\.|nan|nat|null|none|nil|missing|no ?data"
+    r"(?i)^([-–—_.?/*]*|n[./]? ?a\.?|[ns]/d|n/m|k\. ?a\.|nan|nat|null|none|nil|missing|no ?data"
     r"|<na>|\\n|#(n/a|div/0!|value!|ref!|num!|name\?|null!))$"
 )
 SPELLED_WITH = {  # by decimal mark

@@ -12,8 +12,8 @@ from functools import lru_cache
 from aqdr_tasks.core.names import BRACKETED, plain, word_set
 
 _UNITS = {
-    "µg/m³": "ugm3 µgm3 ugm µgm mcgm3 ugpm3 microgm3 мкгм3 微克立方米 微克每立方米",
-    "mg/m³": "mgm3 мгм3 毫克立方米 毫克每立方米",
+    "µg/m³": "ugm3 µgm3 ugm µgm mcgm3 ugpm3 ugnm3 µgnm3 microgm3 мкгм3 微克立方米 微克每立方米",
+    "mg/m³": "mgm3 mgnm3 мгм3 毫克立方米 毫克每立方米",
     "10 µg/m³": "10ugm3 10µgm3",
     "ng/m³": "ngm3",
     "ppb": "ppbv partsperbillion nmolmol nmolmol1",
@@ -53,20 +53,22 @@ _POLLUTANTS = {
     "PM1": "",
     "PM2.5": "fsp mp25 particulatematter25 fineparticulatematter finesuspendedparticulates "
     "fineparticles pienhiukkaset 초미세먼지 초미세먼지농도 细颗粒物 細懸浮微粒 微細懸浮粒子 "
-    "微小粒子状物質",
+    "微小粒子状物質 partículas-2.5-µm",
     "PM10": "rsp mp10 particulatematter10 respirablesuspendedparticulates 미세먼지 미세먼지농도 "
-    "可吸入颗粒物 可吸入懸浮粒子 hengitettävät-hiukkaset",
+    "可吸入颗粒物 可吸入懸浮粒子 hengitettävät-hiukkaset partículas-10-µm",
     "NO": "nitricoxide nitrogenmonoxide monoxyde-d'azote Stickstoffmonoxid monóxido-de-nitrógeno "
     "óxido-nítrico monossido-di-azoto stikstofmonoxide typpimonoksidi 一氧化氮 一酸化窒素",
     "NO2": "nitrogendioxide dioxyde-d'azote Stickstoffdioxid dióxido-de-nitrógeno "
     "dióxido-de-nitrogênio dióxido-de-azoto biossido-di-azoto stikstofdioxide dwutlenek-azotu "
-    "kvävedioxid typpidioksidi диоксид-азота 二氧化氮 二酸化窒素 이산화질소 이산화질소농도",
-    "NOX": "nitrogenoxides nitrogen-oxides-as-nitrogen-dioxide oxidesofnitrogen nox-as-no2 "
+    "oxid-dusičitý kvävedioxid typpidioksidi диоксид-азота 二氧化氮 二酸化窒素 "
+    "이산화질소 이산화질소농도",
+    "NOX": "nitrogenoxides nitrogen-oxides-as-nitrogen-dioxide oxidesofnitrogen nox-as-no2 no+no2 "
+    "kväveoxider stikstofoxiden oxidy-dusíku tlenki-azotu "
     "oxydes-d'azote Stickoxide óxidos-de-nitrógeno ossidi-di-azoto 氮氧化物 窒素酸化物",
     "O3": "ozone ozon ozono ozônio otsoni озон 臭氧 오존 오존농도",
     "SO2": "sulphurdioxide sulfurdioxide dioxyde-de-soufre Schwefeldioxid dióxido-de-azufre "
     "dióxido-de-enxofre biossido-di-zolfo dwutlenek-siarki rikkidioksidi диоксид-серы 二氧化硫 "
-    "二酸化硫黄 아황산가스 아황산가스농도",
+    "oxid-siřičitý svaveldioxid zwaveldioxide 二酸化硫黄 아황산가스 아황산가스농도",
     "CO": "carbonmonoxide monoxyde-de-carbone Kohlenmonoxid monóxido-de-carbono "
     "monossido-di-carbonio koolmonoxide hiilimonoksidi tlenek-węgla 一氧化碳 一酸化炭素 "
     "일산화탄소 일산화탄소농도",
@@ -112,13 +114,14 @@ _FILLERS = word_set(
     particles matter local conditions lc stp total tot acceptable in of as and raw corrected
     principal primary calibrated atm cf1 alt scalar resultant vec vector 2m 10m daily valeur valor
     valore wert Feinstaub particules partículas one ein Stunden Mittelwert Stundenmittel
-    Stundenmittelwert moyenne horaire media horaria promedio"""
+    Stundenmittelwert moyenne horaire media horaria promedio pył zawieszony partiklar fijnstof
+    částice jemné svevestøv polveri"""
 )
 # those that make it another,
 _QUALIFIERS = word_set(
     """volatile nonvolatile nv std stdev stddev sd sigma min max minimum maximum anomaly ratio diff
     difference error uncertainty uncorrected panel internal indoor box soil water count flow
-    forecast coarse chill"""
+    forecast coarse chill limit index índice pb lead bap bc"""
 )
 # and those of what an agency works out from its readings.
 _INDEX = re.compile(
@@ -127,12 +130,12 @@ _INDEX = re.compile(
 )
 _RUNNING_MEAN = re.compile(
     r"(?<![a-z\d.])([348]|12|24)[ _-]?(h|hrs?|hours?)(?![a-z\d])"
-    r"|rolling|running|moving|floating|gleitend|glissant|m[oó]vil",
+    r"|rolling|running|moving|floating|gleitend|glissant|m[oó]v[ie]l",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"[^\W_]+|%|°")
 _LONGEST_NAME = 5  # tokens
-_EDGES = " _-/|:.,;"
+_EDGES = " _-/|:.,;'\""
 
 
 def _by_spelling(names: Mapping[str, str]) -> dict[str, str]:

@@ -82,7 +82,8 @@ class Clock:
     others: tuple[TimeColumns, ...] = ()  # more ways in which each row gives its time
     utc: TimeColumns | None = None  # one of those, which gives the offset of a local time
     offset: Fact[int] | None = None  # of times that carry none, in seconds east of UTC
-    zone: str | None = None  # sets the day
+    offset_column: str | None = None  # or the column that gives each row's
+    zone: Fact[str] | None = None  # sets the day
     follows_zone: bool | None = None  # whether times with no offset follow its daylight saving
     lag: int = 0  # seconds by which they are late to change, as the ends of hours can be
 

@@ -387,3 +387,90 @@ def test_a_sheet_s_dates_and_hours_can_be_read_from_its_fill(aqdr):
     assert aqdr("fill", "in.xlsx", "-o", "out.csv").code == 0
     assert pd.read_csv("out.csv", dtype=str)["HORA"][0] == "1"
     pd.testing.assert_frame_equal(accepted(read("out.csv")), accepted(read("in.xlsx")))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("time,state,O3", "{0},CO,{1}"),
+        ("time,pollutant,O3", "{0},PM10,{1}"),
+        ("Ozone\ntime,state,value", "{0},CO,{1}"),
+        ("Ozone\ntime,value,holiday", "{0},{1},no"),
+    ],
+)
+def test_a_word_that_spells_a_pollutant_is_not_the_variable(header, cells):
+    assert series_of(table(header, cells.format)) == [("", "O3", None)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "good", "bad"),
+    [("F_NO2", "V", "N"), ("Gültig", "ja", "nein"), ("Stato", "VA", "NA"), ("Excluded", "0", "1")],
+)
+def test_flags_in_other_words(heading, good, bad):
+    path = table(f"time,NO2,{heading}", lambda t, v: f"{t},{v},{bad if t == HOURS[5] else good}")
+    assert np.flatnonzero(accepted(read(path)).isna()).tolist() == [5]
+
+
+@pytest.mark.parametrize(("heading", "form"), [("zone", "{:%Z}"), ("utc_offset", "{:%z}")])
+def test_a_column_may_give_each_row_s_offset(heading, form):
+    times = pd.date_range("2023-10-28", periods=72, freq="h", tz="Europe/Berlin")
+    rows = (f"{t:%F %R},{form.format(t)},{v}" for t, v in zip(times, NO2, strict=True))
+    path = save("in.csv", "\n".join([f"time,{heading},NO2", *rows]))
+    assert accepted(read(path)).iloc[:, 0].tolist() == NO2
+
+
+def test_a_zone_that_the_table_names_sets_the_day_in_standard_time():
+    times = pd.date_range("2023-07-01", periods=72, freq="h", tz="America/Toronto")
+    frame, expected = pd.DataFrame({"time": times, "NO2": NO2}), pd.Timestamp("2023-06-30 23:00")
+    assert first_start(frame) == expected
+    assert first_start(frame.astype({"time": str}).assign(timezone="America/Toronto")) == expected
+
+
+def test_files_whose_titles_differ_in_zone_are_refused():
+    paths = [table(f"Zone UTC+{n}\ntime,NO2", "{},{}".format, f"s{n}.csv") for n in (0, 8)]
+    with pytest.raises(InputError, match="different time zones"):
+        read(paths)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda t: f"{t:%F %R}-{(t.hour + 1) % 24:02}:00",
+        lambda t: f"{t:%F} {(t.hour + 1) % 24:02}:00",
+    ],
+    ids=["a range is no offset", "a last 00:00 is 24:00"],
+)
+def test_hours_that_could_pass_for_others(spell):
+    path = save("in.csv", lines("time,NO2", lambda t, v, _: f"{spell(t)},{v}", skip=[47]))
+    for source in (path, aqdr_tasks.fill(path, "linear")):
+        assert first_start(source) == HOURS[0]
+        assert accepted(read(source)).iloc[:, 0].dropna().tolist() == NO2[:47] + NO2[48:]
+
+
+def test_a_footer_may_state_what_a_title_would():
+    text = lines("time,NO2", lambda t, v, _: f"{t},{v}") + "\nAll are hour ending. Units: ppb"
+    assert series_of(save("in.csv", text)) == [("", "NO2", "ppb")]
+    assert first_start("in.csv") == HOURS[0] - pd.Timedelta(hours=1)
+
+
+def test_a_fill_keeps_the_variables_that_a_person_named():
+    path = table("time,ID_PARAM,value", lambda t, v: f"{t},8,{v}\n{t},7,{v + 1}")
+    result = aqdr_tasks.fill(path, variable_column="ID_PARAM", variable={"8": "NO2", "7": "O3"})
+    assert series_of(result) == [("", "NO2", None), ("", "O3", None)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "message"),
+    [
+        ("time,param,ConcRT,ConcHr", "{0},PM10,{1},{1}", "ConcRT and ConcHr. Choose with"),
+        ("time,SO2", "{0},< {1}", "half that limit"),
+    ],
+)
+def test_what_needs_a_person_s_choice_is_refused(header, cells, message):
+    with pytest.raises(InputError, match=message):
+        read(table(header, cells.format))
+
+
+def test_a_year_of_the_buddhist_era_is_refused():
+    with pytest.raises(InputError, match="Take 543"):
+        read(table("time,NO2", "2566-{0:%m-%d %R},{1}".format), time_column="time")

@@ -22,7 +22,9 @@ def standard_offsets(table: Table, description: Description) -> Seconds | None:
     if moments.offset is None:
         return None
     if clock.zone or not np.ptp(moments.offset):
-        east = standard_offset(clock.zone, moments.wall[0]) if clock.zone else moments.offset[0]
+        east = (
+            standard_offset(clock.zone.value, moments.wall[0]) if clock.zone else moments.offset[0]
+        )
         return np.full(len(labels), east)
     lowest = np.full(len(labels), DAY)
     np.minimum.at(lowest, key, moments.offset[moments.codes])

@@ -66,7 +66,7 @@ def place_times(table: Table, description: Description) -> Times:
             wall = its.wall[its.codes[like]] + later
             if way is clock.columns.value and clock.follows_zone and not moments.follows_clock:
                 utc = (moments.instants[moments.codes[like]] + later - clock.lag).astype("M8[s]")
-                local = pd.DatetimeIndex(utc, tz=UTC).tz_convert(clock.zone)
+                local = pd.DatetimeIndex(utc, tz=UTC).tz_convert(clock.zone and clock.zone.value)
                 wall = local.tz_localize(None).asi8 + clock.lag
             cells |= its.spell(wall, its.codes[like], moments.follows_clock)
         return cells

@@ -12,6 +12,7 @@ from aqdr_tasks.core.panel import Indices, Mask
 from aqdr_tasks.files import size_limits
 from aqdr_tasks.files.cells.column import group_rows
 from aqdr_tasks.files.cells.labels import read_keys
+from aqdr_tasks.files.cells.spellings import read_offset
 from aqdr_tasks.files.cells.stamps import DAY, HOUR, Seconds, read_stamps, refuse_time
 from aqdr_tasks.files.cells.table import Table, once_per_table
 from aqdr_tasks.files.description import Clock, Keys
@@ -42,13 +43,18 @@ def read_moments(table: Table, clock: Clock, keys: Keys) -> Moments:
         codes, rows = group_rows(stamps.codes, utc.codes)
         wall = wall[stamps.codes[rows]]
         offset = wall - utc.wall[utc.codes[rows]]
+    elif clock.offset_column:
+        column = table[clock.offset_column]
+        codes, rows = group_rows(stamps.codes, column.codes)
+        wall = wall[stamps.codes[rows]]
+        offset = np.array([*map(read_offset, column.texts)])[column.codes[rows]]
     elif clock.offset:
         offset = np.full_like(wall, clock.offset.value)
     elif offset is None and clock.zone and stamps.has_clock and step < DAY:
-        offset = np.full_like(wall, standard_offset(clock.zone, wall[0]))
+        offset = np.full_like(wall, standard_offset(clock.zone.value, wall[0]))
         if clock.follows_zone:
             # When clocks go back, a series' earlier row for the repeated hour is in summer time.
-            rows = np.flatnonzero(localise(wall - clock.lag, clock.zone, "NaT").isna()[codes])
+            rows = np.flatnonzero(localise(wall - clock.lag, clock.zone.value, "NaT").isna()[codes])
             twice = pd.MultiIndex.from_arrays([read_keys(table, keys)[0][rows], wall[codes[rows]]])
             is_rising = wall[codes[0]] <= wall[codes[-1]]
             is_winter = np.zeros(len(codes), np.int8)
@@ -56,7 +62,9 @@ def read_moments(table: Table, clock: Clock, keys: Keys) -> Moments:
             codes, rows = group_rows(codes, is_winter)
             wall = wall[stamps.codes[rows]]
             offset = (
-                wall - clock.lag - localise(wall - clock.lag, clock.zone, is_winter[rows] == 0).asi8
+                wall
+                - clock.lag
+                - localise(wall - clock.lag, clock.zone.value, is_winter[rows] == 0).asi8
             )
     return Moments(codes, wall, offset, bool(step > HOUR))
 
@@ -83,6 +91,9 @@ def find_zone(name: str) -> ZoneInfo:
 
 def check_span(table: Table, clock: Clock) -> None:
     stamps, years = read_stamps(table, clock.columns.value), size_limits.MAX_SPAN_YEARS
+    if stamps.wall.min() > np.datetime64("2200", "s").astype(np.int64):
+        cause = "is not of our age. Take 543 from a year of the Buddhist era."
+        raise refuse_time(table, clock.columns.value.all, stamps.codes >= 0, cause)
     if np.ptp(stamps.wall) > years * 365.25 * DAY:
         furthest = np.abs(stamps.wall - np.median(stamps.wall)).argmax()
         cause = f"makes the table span over {years} years. Is its year mistyped?"

@@ -80,11 +80,12 @@ def read_numbers(table: Table, name: str, numerals: Numerals) -> Floats:
     rows = table[name].codes if table[name].is_text else slice(None)
     if is_bad.any():
         (text,) = table[name].at([row := first_row(is_bad[rows])])
-        raise table.fault(
-            row,
-            f"{text[:40]!r} in {name} is not a usable number. Correct it or, if it means no data, "
-            f"give --missing {text[:40]!r}.",
-        )
+        remedy = f"Correct it or, if it means no data, give --missing {text[:40]!r}."
+        if text.startswith(("<", "≤")):
+            remedy = "Put a number, such as half that limit. As a gap it would raise the means."
+        elif re.match(SPELLED_WITH["." if numerals.decimal == "," else ","], text):
+            remedy = "Give it the others' decimal mark or, if it is no series, give --column."
+        raise table.fault(row, f"{text[:40]!r} in {name} is not a usable number. {remedy}")
     return values[rows]
 
 

@@ -127,6 +127,14 @@ def spell_clock(seconds: int, examples: Sequence[str]) -> str:
     return f"{example[0][: example.start(1)]}{hour:0{width}}{rest}"
 
 
+def read_offset(text: str) -> int | None:
+    """Seconds east of UTC, from a zone or a number of hours. None for any other text."""
+    if re.fullmatch(r"[+-]?1?\d(\.\d+)?", text):
+        return round(3600 * float(text))
+    is_zone = text in _ZONES or re.fullmatch(r"(UTC|GMT)? ?[+-] ?\d\d?(:?\d\d)?", text)
+    return read_zone(text) if is_zone else None
+
+
 def read_zone(text: str) -> int:
     """Seconds east of UTC, from `Z`, `HKT`, `+0800` or `UTC+8`."""
     match = re.search(r"([+-]) ?(\d\d?):?(\d\d)?$", text)

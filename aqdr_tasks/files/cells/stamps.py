@@ -33,6 +33,7 @@ class TimeColumns:
     date: tuple[str, ...]  # a stamp or a date; or a year, a month and a day
     clock: tuple[str, ...] = ()  # a time of day; or an hour and a minute
     format: str = ""  # of the day, as for strptime; or `TYPED`, or one of `COUNTS`
+    has_midnight_last: bool = False  # whether 00:00 stands for 24:00 of its date
 
     @property
     def all(self) -> tuple[str, ...]:
@@ -77,6 +78,8 @@ def split_stamps(table: Table, date: tuple[str, ...]) -> tuple[Column, dict[str,
 
 @once_per_table
 def read_stamps(table: Table, columns: TimeColumns) -> Stamps:
+    if columns.has_midnight_last:
+        return _with_midnight_last(read_stamps(table, replace(columns, has_midnight_last=False)))
     if columns.clock:
         return _with_clock(table, read_stamps(table, replace(columns, clock=())), columns.clock)
     if columns.format == TYPED:
@@ -175,6 +178,10 @@ def _read_spelled(table: Table, columns: TimeColumns) -> Stamps:
     cause = "has an impossible time of day. Correct it."
     seconds = np.array(read("clock", lambda t: spellings.read_clock(t or "0"), cause))[clock.codes]
     wall, offset = np.array(days, "M8[s]").astype(np.int64)[day.codes] + seconds, None
+    # In `08:00-09:00`, what looks like an offset moves with the clock, and is the period's end.
+    ends = np.array([spellings.read_clock(text[1:]) or 0 for text in zone.texts])[zone.codes]
+    if len(zone.texts) > 2 and not np.ptp(((ends - seconds) % DAY)[zone.where(bool)]):
+        zone = Column.of([""], np.zeros_like(zone.codes))
     if any(zone.texts):
         cause = "has no time zone, though other rows do. Add it."
         offset = np.array(read("zone", lambda t: spellings.read_zone(t) if t else None, cause))
@@ -235,6 +242,14 @@ def _with_clock(table: Table, days: Stamps, names: tuple[str, ...]) -> Stamps:
 
     offset = None if days.offset is None else days.offset[own_day]
     return Stamps(codes, days.wall[own_day] + seconds, offset, seconds == DAY, True, spell)
+
+
+def _with_midnight_last(stamps: Stamps) -> Stamps:
+    def spell(wall: Seconds, like: Indices, is_exact: bool) -> dict[str, Any]:
+        return stamps.spell(wall - DAY * (wall % DAY == 0), like, is_exact)
+
+    is_24 = stamps.wall % DAY == 0
+    return replace(stamps, wall=stamps.wall + DAY * is_24, is_24=is_24, spell=spell)
 
 
 def _split_days(wall: Seconds, has_hour_24: bool) -> tuple[Seconds, Seconds]:

@@ -33,6 +33,8 @@ def describe(table: Table, hints: Hints) -> Description:
     given = [*map(table.require, hints.columns or filter(None, [hints.value_column]))]
     taken = {name for way in (clock.columns.value, *clock.others) for name in way.all}
     taken |= {name for found in marks.values() for name in found.values()}
+    of_offsets = [clock.offset_column] if clock.offset_column else []
+    taken |= {*of_offsets}
     free = [name for name in table.columns if name not in taken and name not in given]
     keys = find_named_keys(table, free, hints, known)
     free = [name for name in free if name not in keys.columns]
@@ -56,7 +58,7 @@ def describe(table: Table, hints: Hints) -> Description:
         step = stated(seconds)
     else:
         step = infer_step(table, read_moments(table, clock, keys), key)
-    labelling = dict.fromkeys([*keys.columns, *(name for name in of_units if name not in of_flags)])
+    labelling = [*keys.columns, *of_offsets, *(name for name in of_units if name not in of_flags)]
     taken |= {*values, *of_flags, *labelling}
     unused = tuple(name for name in table.columns if name not in taken)
     return Description(

@@ -36,11 +36,16 @@ INVALID = word_set(
     nodata samp pwrfail offscan rs232 invalide nonvalide inválido noválido nonvalido ungültig
     Ausfall Kalibrierung Wartung Störung calibración mantenimiento 无效 無效 欠測 점검중"""
 )
-_YES, _NO = {"true", "yes", "y", "t", "1"}, {"false", "no", "n", "f", "0"}
+_YES = {*word_set("true yes y t 1 ja oui sí sim tak ano evet да")}
+_NO = {*word_set("false no n f 0 nein nee nej nei non não nie ne hayır нет")}
 # What the codes mean under a heading: the valid ones, and the invalid ones.
 _CODES = {
-    "invalid": (_NO, _YES),
-    "vali|gultig": (_YES | {"2", "3", "4"}, _NO | {"-1", "-99"}),  # with the EEA's
+    "invalid|exclu": (_NO, _YES),
+    # With the EEA's
+    "vali|g[uiy]ltig|g[ye]ldig|wazn|platn|gecerli|достовер|有効": (
+        _YES | {"2", "3", "4"},
+        _NO | {"-1", "-99"},
+    ),
     # AirNow's. From 3 to 8 are estimated, suspect, insufficient and missing; 9 is invalid.
     "qccode": ({"0", "1", "2"}, set("3456789")),
 }
@@ -91,9 +96,11 @@ def owners(table: Table, name: str, values: Sequence[str]) -> Sequence[str]:
     if named := [one for one in values if own == stem(one) or own == stem(bare(one))]:
         return named
     others = (n for n in table.columns if n != name and not words.mentions(n, words.ANNOTATION))
-    if parse_label(name).variable or own in map(stem, others):
+    if own in map(stem, others):
         return []  # it speaks for a column that is not among them
-    return values
+    if within := [one for one in values if {*words_of(one)} < {*words_of(name)}]:  # NO2 in F_NO2
+        return [max(within, key=len)]
+    return [] if parse_label(name).variable else values
 
 
 def find_invalid(
@@ -193,6 +200,8 @@ def _meanings(
     good, bad = {"", *_VALID, *good_codes, *kept}, {*INVALID, *bad_codes}
     if "v" in flags:
         bad |= {"n", "i"} - kept
+    if "va" in flags:  # valido, and non applicabile
+        bad |= {"na"} - kept
     # A legend reads like "V = Verified  N = Not Verified".
     for code, meaning in re.findall(r"(\w\*?) ?= ?(.*?)(?=\W+\w\*? ?=|[\[;,.\n]|$)", table.title):
         if plain(meaning) in _VALID:

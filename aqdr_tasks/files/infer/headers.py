@@ -40,7 +40,7 @@ def read_header(part: Part, top: Rows, place: int) -> tuple[list[str], Part]:
         else:
             series = name = name or next((row[n] for row in beside if row[n] and not n), "")
         names.append(name)
-    title = [row for row in top[:place] if row is not units and any(row)]
+    title = part.title + [row for row in top[:place] if row is not units and any(row)]
     by_name = {name: unit.strip("()[] ") for name, unit in zip(names, units, strict=True) if unit}
     return names, replace(part, title=title, labels=labels, units=by_name)
 

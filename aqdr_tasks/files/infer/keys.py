@@ -9,7 +9,7 @@ import numpy as np
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import bare
 from aqdr_tasks.core.panel import Indices
-from aqdr_tasks.core.vocabulary import parse_label
+from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, parse_label, read_label
 from aqdr_tasks.files.cells.column import group_rows
 from aqdr_tasks.files.cells.labels import read_keys
 from aqdr_tasks.files.cells.stamps import Stamps
@@ -119,12 +119,18 @@ def _find_variable(table: Table, free: list[str], hints: Hints, known: Format) -
     if own := find_all(table, known.variable):
         return stated((own[0],), "by the format")
 
+    # Beside a column headed NO2, one that says "CO" is of a state, or of the day's worst pollutant.
+    headed = (name for name in table.columns if read_label(name)[0] in POLLUTANT_NAMES)
+    if any(holds_numbers(table, name) for name in headed):
+        return assumed(())
+
     def known_share(name: str) -> float:
         sample = [] if table[name].is_numeric or words.station_rank(name) else table[name].sample
         labels = [parse_label(known.meaning(text)) for text in sample[:12]]
-        # A flag's V is not the wind's.
-        count = sum((one.is_bare or one.is_running_mean) and len(one.spelled) > 1 for one in labels)
-        return count / max(len(labels), 1)
+        labels = [one for one in labels if one.is_bare or one.is_running_mean]
+        # A flag's V is not the wind's, and a lone CO or NO may be a place or an answer.
+        names = [one.variable for one in labels if len(one.spelled) > 1]
+        return 0 if names in ([], ["CO"], ["NO"]) else len(names) / len(sample[:12])
 
     named = [name for name in free if bare(name) in words.VARIABLE and table[name].sample]
     shares = {name: known_share(name) + 0.5 * (name in named) for name in free}

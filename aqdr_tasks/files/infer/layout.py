@@ -43,6 +43,7 @@ def find_tables(grid: Grid) -> list[Table]:
 
     first_top = list(gaps.pop(0).values())
     tops, skipped = {0: first_top}, []
+    notes: Rows = []  # of the footer, which may say what a title would
     heading = first_top[_header(grid, first_top, anchor)]
     for before, rows in sorted(gaps.items()):
         is_last = before == len(is_data) - len(undated)
@@ -56,7 +57,8 @@ def find_tables(grid: Grid) -> list[Table]:
             tops[rest[0]] = [rows[row] for row in rest]
         else:
             skipped += [int(grid.lines[row]) for row in rest if rows[row] not in first_top]
-    grid = replace(grid, part=replace(grid.part, skipped=tuple(skipped)))
+            notes += [rows[r] for r in rest if is_last and rows[r][0] and not any(rows[r][1:])]
+    grid = replace(grid, part=replace(grid.part, title=notes, skipped=tuple(skipped)))
     return [
         _table(grid, _rows(is_data, start, stop), top, _header(grid, top, anchor))
         for (start, top), stop in zip(tops.items(), [*list(tops)[1:], None], strict=True)
@@ -177,7 +179,7 @@ def _header(grid: Grid, top: Rows, anchor: int) -> int:
         cells = [cell for cell, used in zip(top[place], is_used, strict=True) if cell and used]
         names_time = words.mentions(top[place][anchor], _TIME_WORDS)
         units = [cell for cell in cells if read_unit(BRACKETED.sub("", cell))]
-        is_under_names = place > 0 and _filled(top[place - 1]) >= len(cells)
+        is_under_names = place > 0 and _filled(top[place - 1]) >= max(len(cells) - 1, 2)
         is_units = len(units) > len(cells) / 3 and (is_under_names or not names_time)
         names = {cell for cell in cells if not _NUMBER.fullmatch(cell)}
         is_time = bare(top[place][anchor]) in _TIME_WORDS

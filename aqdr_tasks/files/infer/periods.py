@@ -98,7 +98,8 @@ def _is_start(way: TimeColumns) -> bool:
 
 def is_end(way: TimeColumns) -> bool:
     heading = " ".join(way.all)
-    return words.mentions(heading, words.END) or bool(re.match("ei?nd(dat|ti|zeit)", bare(heading)))
+    is_compound = re.match("(ei?nd|slut+)(dat|ti|zeit)|结束|結束|終了", bare(heading))
+    return words.mentions(heading, words.END) or bool(is_compound)
 
 
 def check_periods(table: Table, clock: Clock) -> None:

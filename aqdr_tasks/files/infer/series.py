@@ -9,7 +9,7 @@ import numpy as np
 
 from aqdr_tasks.core.codes import has_code_shape
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.names import bare, plain
+from aqdr_tasks.core.names import BRACKETED, bare, plain
 from aqdr_tasks.core.panel import Floats, Series
 from aqdr_tasks.core.vocabulary import POLLUTANT_NAMES, WEATHER_NAMES, parse_label, read_label
 from aqdr_tasks.files.cells.labels import read_keys
@@ -125,6 +125,7 @@ def _read_headings(
         or (len(unknown) > 1 and len(alone) > len(unknown) / 2)
         or _differ_in_level([values[name] for name in unknown[:50]])
     )
+    unit_only = {n for n in unknown if labels[n].unit and len(BRACKETED.findall(n)) == 1}
     for name, one in labels.items():
         # Beside `NO2`, the `Panel` of `Panel_Temp` is no station. Beside `Elm NO2`, `Oak` is.
         is_of_one_site = alone if one.variable in WEATHER_NAMES else alone - WEATHER_NAMES
@@ -134,7 +135,7 @@ def _read_headings(
         elif one.variable or are_variables or _given(hints, name):
             said[name] = Series("", name)
         else:
-            said[name] = Series(name, "")
+            said[name] = Series(BRACKETED.sub("", name).strip() if name in unit_only else name, "")
     # Beside `Elm NO2`, `Elm soot` is of that station too.
     stations = {said[name].station for name, one in labels.items() if one.variable}
     for name in (name for name in labels if not all(said[name])):

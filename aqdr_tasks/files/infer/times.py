@@ -1,4 +1,4 @@
-"""Which columns give a table's times, and in what format and zone."""
+"""Which columns give a table's times, and in what format."""
 
 import re
 from collections.abc import Iterator
@@ -9,25 +9,17 @@ import numpy as np
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import bare, words_of
-from aqdr_tasks.files.cells.moments import localise
-from aqdr_tasks.files.cells.spellings import YEAR, is_stamp, read_clock, read_zone
-from aqdr_tasks.files.cells.stamps import (
-    HOUR,
-    TYPED,
-    Stamps,
-    TimeColumns,
-    read_stamps,
-)
+from aqdr_tasks.files.cells.spellings import YEAR, is_stamp, read_clock
+from aqdr_tasks.files.cells.stamps import DAY, HOUR, TYPED, Stamps, TimeColumns, read_stamps
 from aqdr_tasks.files.cells.table import Table
-from aqdr_tasks.files.description import IN_TITLE, Clock, inferred, stated
+from aqdr_tasks.files.description import Clock, inferred, stated
 from aqdr_tasks.files.formats import Format
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import words
 from aqdr_tasks.files.infer.dates import infer_date_format, kind_of_count
 from aqdr_tasks.files.infer.periods import is_end
+from aqdr_tasks.files.infer.zones import offset_in, with_zone
 
-_UTC = re.compile(r"(?<![a-z])(?:UTC|GMT)(?: ?[+-] ?\d\d?(?::?\d\d)?)?(?!offset)", re.IGNORECASE)
-_STANDARD_TIME = re.compile(r"\b(LST|MEZ|CET|[AE]*ST)\b(?!.*(MESZ|CEST|DT))|(?i:standard time)")
 _PAST_MIDNIGHT = re.compile(
     r"(?<![\d:+-])(?!0?0[:.]00|12:00(:00)? ?AM)\d\d?:\d\d"
     r"|\d[ T]\d\d?(\.\d\d)*$|^\d{9}|^\d{5}[.,]\d+$"  # an hour alone, or within one number
@@ -46,45 +38,21 @@ def infer_clock(table: Table, hints: Hints, known: Format) -> Clock:
         )
     form = infer_date_format(table, ways[0], hints, known)
     main = replace(ways[0], format=form.value)
-    own = read_stamps(table, main)
+    if _has_midnight_last(read_stamps(table, main)):
+        main = replace(main, has_midnight_last=True)
     others = [*filter(None, (_readable(table, way, main, known) for way in ways[1:]))]
     columns = stated(main) if hints.time_column else inferred(main, "from the cells")
-    clock = Clock(columns, form, tuple(others), zone=hints.timezone)
-    if own.offset is not None:
-        return clock
-    if (offset := _offset_in(" ".join(main.all))) is not None:
-        return replace(clock, offset=stated(offset, "in the heading"))
-    for name, column in table.columns.items():
-        if len(column.sample) == 1 and _UTC.fullmatch(column.sample[0]):
-            return replace(clock, offset=stated(read_zone(column.sample[0]), f"in {name}"))
-    if utc := next((way for way in others if _is_utc_of(table, way, main)), None):
-        return replace(clock, utc=utc)
-    if known.is_utc:
-        return replace(clock, offset=stated(0, "by the format"))
-    notes = [line for line in table.title.splitlines() if not re.search(r"\d{4}", line)]
-    if len(offsets := {*map(_offset_in, notes)} - {None}) == 1:
-        return replace(clock, offset=stated(offsets.pop() or 0, IN_TITLE))
-    if not hints.timezone or _STANDARD_TIME.search(" ".join([*main.all, *notes])):
-        return clock
-    return _with_daylight_saving(clock, own, hints.timezone)
+    return with_zone(table, Clock(columns, form, tuple(others)), hints, known)
 
 
-def _with_daylight_saving(clock: Clock, stamps: Stamps, zone: str) -> Clock:
-    """A table that has the hour that the clocks skip in spring is in standard time all year.
-
-    Unless it skips and repeats the hour after, as one of hour ends may.
-    """
-    wall, rows = stamps.wall, np.bincount(stamps.codes)
-    skipped = wall[localise(wall, zone, True).isna()]
-    if not localise(wall - HOUR, zone, True).hasnans:
-        in_autumn = rows[localise(wall - HOUR, zone, "NaT").isna()]
-        if len(in_autumn):
-            is_late = in_autumn.mean() > 1.5 * np.median(rows)
-        else:
-            is_late = len(skipped) and wall.max() > skipped.max()
-        if is_late:
-            return replace(clock, follows_zone=True, lag=HOUR)
-    return replace(clock, follows_zone=not len(skipped))
+def _has_midnight_last(stamps: Stamps) -> bool:
+    """Whether each day's rows end with its own 00:00, as a spreadsheet leaves 24:00."""
+    walls = stamps.wall[stamps.codes[:50_000]]
+    walls = walls[np.diff(walls, prepend=-1) != 0]
+    moves, is_midnight = np.diff(walls), walls[1:] % DAY == 0
+    is_late = is_midnight & (moves > -DAY) & (moves <= HOUR - DAY)
+    goes_on = is_late[:-1] & (moves[1:] > DAY)  # to the next day, and not to another series
+    return bool(goes_on.sum() >= is_midnight.sum() / 2 > 0)
 
 
 def _find_ways(table: Table) -> Iterator[TimeColumns]:
@@ -195,23 +163,8 @@ def _rank(table: Table, way: TimeColumns) -> tuple[bool, ...]:
         words.mentions(heading, words.OTHER_TIME),
         not (way.clock or is_unique or _has_time_of_day(table, way.date[0])),
         all(len(table[name].sample) < 2 for name in way.all),
+        any(re.search(r":\d\d:(?!00|59)\d\d", text) for text in sample[:9]),  # off any step
         is_end(way),
-        _offset_in(heading) == 0 or any(re.search(r"(Z|\+00:?00)$", text) for text in sample[:1]),
+        offset_in(heading) == 0 or any(re.search(r"(Z|\+00:?00)$", text) for text in sample[:1]),
         not words.mentions(heading, words.TIME | words.START),
     )
-
-
-def _offset_in(text: str) -> int | None:
-    match = _UTC.search(text)
-    return None if match is None else read_zone(match[0])
-
-
-def _is_utc_of(table: Table, way: TimeColumns, local: TimeColumns) -> bool:
-    ours, theirs = read_stamps(table, local), read_stamps(table, way)
-    is_utc = (
-        _offset_in(" ".join(way.all)) == 0 if theirs.offset is None else not theirs.offset.any()
-    )
-    if not (is_utc and ours.has_clock and is_end(way) == is_end(local)):
-        return False
-    offsets = ours.wall[ours.codes] - theirs.wall[theirs.codes]
-    return bool((np.abs(offsets) <= 14 * HOUR).all() and not (offsets % (HOUR // 4)).any())

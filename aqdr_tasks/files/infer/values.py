@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from aqdr_tasks.core.errors import InputError
-from aqdr_tasks.core.names import bare
+from aqdr_tasks.core.names import bare, words_of
 from aqdr_tasks.core.panel import Floats
 from aqdr_tasks.files.cells.labels import read_keys
 from aqdr_tasks.files.cells.numbers import Numerals, read_numbers
@@ -84,5 +84,9 @@ def _candidates(
     exact = [name for name in names if bare(name) in words.VALUE]
     if keys.variable.value:  # then a column that is named for values is the only one
         loose = [name for name in names if words.mentions(name, words.VALUE)]
+        loose = [name for name in loose if "raw" in words_of(name)] or loose
+        if len(loose) > 1 and not exact:
+            cause = f"has values in {' and '.join(loose[:5])}. Choose with --value-column."
+            raise InputError(f"{table.name} {cause}")
         return (exact or loose)[:1] or names
     return [name for name in names if not (exact and flags.is_stage_of_validation(name))]

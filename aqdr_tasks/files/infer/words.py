@@ -14,7 +14,7 @@ DAY = word_set("day dd dia giorno jour tag 日")
 HOUR = word_set("hour hr hh hora ora heure stunde uhrzeit godzina uur 小時 小时 時 时 시 시간")
 MINUTE = word_set("minute minuto")
 START = word_set("start starting begin beginning from début inicio inizio von beginn hourstart")
-END = word_set("end ending to stop fin fine final bis ende hasta hourend")
+END = word_set("end ending to stop fin fine final bis ende hasta hourend til konec koniec he")
 # Times at which something other than the measuring happened
 OTHER_TIME = word_set(
     "change modified updated inserted received result resulttime downloaded max min peak extrem"
@@ -35,7 +35,9 @@ UNIT = word_set(
 )
 FLAG = word_set(
     """flag flags status qc qa qaqc quality validity validation valid invalid isvalid isinvalid
-    validité qualité validez validado validità stato estado Gültigkeit"""
+    validité qualité validez validado validità válido valide stato estado Gültigkeit gültig giltig
+    gyldig geldig ważny platnost geçerli достоверность excluded nullcode 有効フラグ フラグ
+    상태 状态"""
 )
 LATITUDE = ("lat", "latitude", "latitud", "latitudine")
 LONGITUDE = ("lon", "longitude", "lng", "long", "longitud", "longitudine")
@@ -49,7 +51,8 @@ NO_SERIES = (PLACE | TIME) | word_set(
     upper gmtoffset utcoffset offset datacapture"""
 )
 ANNOTATION = (UNIT | FLAG) | word_set(
-    "imputed lower upper verification qualifier qualifiers uncertainty coverage complete validated"
+    """imputed lower upper verification qualifier qualifiers uncertainty coverage complete validated
+    completeness dekning Verfügbarkeit qn"""
 )
 INSTRUMENT = word_set("poc sensor sensors instrument monitor device channel samplingpoint method")
 SUMMARY = re.compile(
@@ -63,7 +66,8 @@ _ID = f"ids?|code|codi|codigo|codice|cod|kod|no|num|number|nr|index|{_ASIAN_ID}"
 _NAME = "name|nom|nome|nombre|nazwa|명|名|名称|名稱"
 _STATION = (
     "station|stn|site|location|estacion|estacio|estacao|stazione|stacj[ai]|messstelle|"
-    "istasyon|監測站|监测站|监测点|站点|測站|測定局|측정소|станция"
+    "istasyon|stasiun|stanice|matplats|malestasjon|meetstation|locatie|poste|"
+    "監測站|监测站|监测点|站点|測站|測定局|측정소|станция"
 )
 _SENSOR = "sensor|sensore|device|monitor|samplingpoint|macaddress"
 _IDENTIFIER = word_set(f"{_ID.replace('|', ' ')} id ids poc fips mdl lod loq aqsid") - {"index"}

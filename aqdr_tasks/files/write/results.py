@@ -138,6 +138,9 @@ class Result:
             labels["station"] = pd.array(stations, "str").take(self._key)
         if keys.part_variables:
             labels["variable"] = pd.array(variables, "str").take(self._key)
+        if _is_named_by_key(records):
+            named = pd.array([one.label for one in records.facts], "str")
+            labels["variable"] = named.take(self._places[0], allow_fill=True)
         units, facts = {}, [one.unit for one in records.facts]
         names = pd.array([fact and fact.value for fact in facts], "str")
         is_lost = np.array([bool(fact and fact.is_outside_the_rows) for fact in facts])
@@ -166,6 +169,14 @@ def fill_in_place(records: Records, filled: Filled) -> pd.DataFrame:
     for index, own in enumerate(np.where(places < 0, records.values, values).T):
         frame[records.columns[index].name] = own
     return pd.DataFrame(frame)
+
+
+def _is_named_by_key(records: Records) -> bool:
+    """Whether a person named variables that one column could hold."""
+    if not any(one.variable.evidence == BY_YOU for one in records.facts):
+        return False
+    labels = np.array([one.label for one in records.facts])[records.places]
+    return bool((records.places >= 0).all() and (labels == labels[:, :1]).all())
 
 
 def _as_integers(texts: pd.Series) -> pd.Series:
