@@ -79,9 +79,11 @@ def is_identifying(name: str, values: Floats, key: Indices, others: Sequence[str
     if is_count or (np.abs(values) >= 2**53).all():
         return True
     of_key = np.zeros(key.max() + 1)
+    key, values = key[~np.isnan(values)], values[~np.isnan(values)]  # a fill adds blank rows
     of_key[key] = values
     is_long = 1 < len(of_key) <= len(key) / 12 and not parse_label(name).variable
     is_aside = any(name.startswith(f"{other}_") for other in others)  # as PM25_Measured is
+    is_aside &= len(key) > len(of_key)
     return (is_long or is_aside) and bool((of_key[key] == values).all())
 
 

@@ -122,9 +122,10 @@ def _suits(unit: str, variable: str) -> bool:
 
 def _with_given_units(table: Table, series: list[SeriesFacts], hints: Hints) -> list[SeriesFacts]:
     """A unit for a variable overrules the table. One for all serves only where it has none."""
+    own_units = {one.unit.value for one in series if one.unit}
     for name, text in sorted(hints.unit.items(), reverse=True):
         unit, usual = read_unit(text) or text, read_label(name)[0]
-        if usual in POLLUTANT_NAMES and not _suits(unit, usual):
+        if usual in POLLUTANT_NAMES and not _suits(unit, usual) and unit not in own_units:
             raise InputError(f"{text!r} is not a known unit of {usual}. Give one like ug/m3.")
         if name:
             is_meant = [_is_called(one, name) for one in series]
