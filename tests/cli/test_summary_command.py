@@ -41,3 +41,11 @@ def test_a_table_of_nothing_but_codes_is_refused(aqdr, tmp_path, command, output
     (network(3).iloc[:, :1] * 0 - 999).to_csv(tmp_path / "in.csv")
     result = aqdr(command, tmp_path / "in.csv", "-o", tmp_path / output)
     assert (result.code, "no measurement" in result.err) == (2, True)
+
+
+def test_import_does_not_pass_on_advice_for_other_commands(aqdr, tmp_path):
+    rows = "time,station,NO2\n01/02/2024 01:00,Central,4\n01/02/2024 02:00,Central,5\n"
+    (tmp_path / "in.csv").write_text(rows)
+    result = aqdr("import", tmp_path / "in.csv", "--data-dir", tmp_path / "data")
+    assert result.code == 2
+    assert result.err.endswith("could be 01 February or 02 January. Correct the file.\n")

@@ -1,6 +1,7 @@
 """Take in people's files."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -24,6 +25,9 @@ from aqdr_tasks.store import Store, open_store
 log = logging.getLogger(__name__)
 
 _MILLISECOND = np.timedelta64(1, "ms")
+# The table reader also advises options that only the commands for a person's own table have.
+_OWN_OPTIONS = "valid|validated|flag-column|hour-start|issued|data-dir|prune"
+_FOREIGN_OPTION = re.compile(rf" --(?!({_OWN_OPTIONS})\b)[a-z]")
 
 
 def import_files(
@@ -43,7 +47,7 @@ def import_files(
     when the file was last saved or, for bytes that were imported before, what it was then.
     """
     store = open_store(settings)
-    failures = []
+    failures: list[str] = []
     for path in paths:
         try:
             body = read_bytes(path)
@@ -62,7 +66,7 @@ def import_files(
             )
             _take_in(store, document, is_dated=issued is not None)
         except InputError as error:
-            failures.append(str(error))
+            failures += map(_without_foreign_advice, str(error).splitlines())
     if len(failures) < len(paths) or store.has_data:
         intake.finish_intake(settings)
         published = publish(settings)
@@ -71,6 +75,12 @@ def import_files(
         rest = [f"The other {good} of {len(paths)} files are published."] if good else []
         raise InputError("\n".join(failures + rest))
     return published
+
+
+def _without_foreign_advice(message: str) -> str:
+    cause, *advice = re.split(r"(?<=\.) (?=[A-Z])", message)
+    kept = [sentence for sentence in advice if not _FOREIGN_OPTION.search(sentence)]
+    return " ".join([cause, *kept] + ["Correct the file."] * (kept != advice))
 
 
 def _take_in(store: Store, document: Document, is_dated: bool) -> None:
