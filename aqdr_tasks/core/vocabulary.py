@@ -89,7 +89,8 @@ _WEATHER = {
     "wind_speed": "ws wsp wspm wspd wspeed vv gust windgust Windgeschwindigkeit "
     "vitesse-du-vent velocidad-del-viento 風速 风速",
     "rain": "rainfall precip precipitation prcp prec Niederschlag precipitación pioggia 雨量",
-    "weather": "wind solar solarradiation radiation globalradiation cloud cloudcover visibility",
+    "weather": "wind rad solar solarradiation radiation globalradiation cloud cloudcover "
+    "visibility",
 }
 # aqdr has no thresholds for these. It knows them so as not to take them for stations.
 _OTHERS = {

@@ -53,7 +53,7 @@ class Completion:
     Args:
         filled: The record. Any estimates that it has of doubtful readings are used.
         doubts: The readings to redraw.
-        rows: Those that `value` and a plane hold; by default, all. The others only set the scene.
+        rows: Those that `value` and a plane hold; by default, all. The rest still inform them.
         wanted: For yearly figures, the cells that must all have a value. By default, a cell that
             the fill left empty stays empty.
     """
@@ -69,17 +69,19 @@ class Completion:
         trusted = filled.without(doubts.is_any)
         self.doubts, self.is_long = doubts, np.isnan(trusted.value)
         is_gap = np.isnan(trusted.measured)
-        # A doubtful reading that informed the estimates has drawn those beside it to itself.
+        # The estimates beside a doubtful reading that informed them cannot be trusted either.
         if (has_informed := doubts.is_any & ~filled.is_flagged(DOUBTFUL)).any():
             self.is_long |= run_lengths(is_gap) != run_lengths(is_gap & ~has_informed)
+        # Estimates are too sure of a whole day that no station saw, as in 1-in-3 sampling.
+        is_silent = np.asarray(is_gap[:, filled.panel.is_target].all(axis=1))
+        is_unseen = is_gap & (run_lengths(is_silent) >= filled.panel.steps_in(24))[:, None]
         if wanted is None:
             wanted = np.zeros_like(is_gap)
             wanted[rows] = (doubts.is_any | ~np.isnan(filled.value))[rows]
+            self.is_long |= is_unseen & doubts.is_any
         else:
+            self.is_long |= is_unseen
             self.is_long |= run_lengths(is_gap) > filled.panel.steps_in(24 * LONG_GAP_DAYS)
-            # Estimates are too sure of a whole day that no station saw, as in 1-in-3 sampling.
-            is_silent = np.asarray(is_gap[:, filled.panel.is_target].all(axis=1))
-            self.is_long |= is_gap & (run_lengths(is_silent) >= filled.panel.steps_in(24))[:, None]
         self.is_long &= wanted
         estimates = np.where(self.is_long, np.nan, trusted.estimates.value)
         self._short = replace(trusted, estimates=replace(trusted.estimates, value=estimates))

@@ -30,6 +30,7 @@ LOCAL_KM = 0.3  # within about this distance, a monitor's air is the place's own
 SMOOTHING = 0.3  # of the usual distance between neighbouring monitors; see `_weights`
 DAILY_MEMORY = 0.6  # the correlation of a place's error from one day to the next
 _DAILY_NEWS = (1 - DAILY_MEMORY**2) ** 0.5
+UNSEEN_SPREAD = 1.0  # of a ratio in seasons that it was not fitted on, over that from day to day
 UNKNOWN_SPREAD = 0.3  # of the log ratio of stations that never measured on the same day
 
 
@@ -179,6 +180,7 @@ class _Ratios:
     ratios: Floats
     spread: float  # of the log of a day's departure from them
     shift: float  # added before taking logs
+    doubt: Floats | float = 0  # of the log of each ratio, from the seasons that it has not seen
 
     @classmethod
     def fit(cls, daily: Floats) -> Self:
@@ -192,7 +194,9 @@ class _Ratios:
         misses = _log(daily, shift) - _log(found._level(daily) * found.ratios, shift)
         # A day's level is fitted to its own stations, which shrinks their misses.
         squares = (misses**2 * known / np.maximum(known - 1, 1))[is_known & (known > 1)]
-        return replace(found, spread=np.sqrt(squares.mean()) if len(squares) else UNKNOWN_SPREAD)
+        spread = np.sqrt(squares.mean()) if len(squares) else UNKNOWN_SPREAD
+        unseen = 1 - np.minimum(is_known.sum(axis=0) / min(len(daily), 365), 1)
+        return replace(found, spread=spread, doubt=UNSEEN_SPREAD * spread * unseen)
 
     def complete(self, daily: Floats) -> Floats:
         return np.where(np.isnan(daily), self._level(daily) * self.ratios, daily)
@@ -205,6 +209,7 @@ class _Ratios:
         )
         shared = noise.daily(0, 1) / np.sqrt(np.maximum(is_known.sum(axis=1, keepdims=True), 1))
         errors = self.spread * (shared + noise.daily(1, len(self.ratios)))
+        errors = errors + self.doubt * noise.lasting(len(self.ratios), len(self.ratios) + 3)
         guesses = _perturb(self._level(drawn) * self.ratios, errors, self.shift)
         return Exposure(self.complete(daily), np.where(is_known, drawn, guesses))
 

@@ -10,6 +10,7 @@ from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.names import plain
 from aqdr_tasks.core.panel import Panel, Series
 from aqdr_tasks.core.variables import UNKNOWN, Role, Variable, find_variable
+from aqdr_tasks.impute.screening.stuck import repeats_daily_means
 from aqdr_tasks.statistics.conversion import conversion_factor, known_unit
 from aqdr_tasks.statistics.figures import Figure
 from aqdr_tasks.statistics.standards import COUNTS, OWN, STATISTICS, Limit, Rules
@@ -62,15 +63,17 @@ def list_questions(
         named = [limit for limit in limits if plain(limit.pollutant) in names]
         if variable.role in (Role.WEATHER, Role.DIRECTION) and not named:
             continue
+        step_hours = 24 if repeats_daily_means(panel, column) else panel.step_hours
         for year in years:
             if np.isnan(panel.values[rows_between(panel, year.first, year.stop), column]).all():
                 continue
             own = [limit for limit in named if year.number in limit.years]
             mean = Figure(column, year, "annual_mean", threshold, Rules.maximum_needs_hours)
             if not any(limit.statistic == "annual_mean" for limit in own):
-                yield Question(mean, None, np.nan, True, ())
+                hint = "" if series.variable or own else "no variable is named (see --variable)"
+                yield Question(mean, None, np.nan, True, (hint,))
             for limit in own:
-                yield from _hold_to(limit, mean, variable, panel.step_hours)
+                yield from _hold_to(limit, mean, variable, step_hours)
 
 
 def _hold_to(limit: Limit, mean: Figure, variable: Variable, step_hours: float) -> list[Question]:

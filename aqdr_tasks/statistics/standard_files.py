@@ -2,8 +2,10 @@
 
 import tomllib
 from dataclasses import replace
+from decimal import Decimal
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from math import isfinite
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -15,6 +17,13 @@ from aqdr_tasks.statistics.standards import STATISTICS, Limit, Rules, make_limit
 BUILT_IN = {
     name: files(__package__) / "limits" / f"{name}.toml" for name in ("who", "eu", "eu2030", "uk")
 }
+
+
+class _Written(float):
+    """A number that keeps its trailing zeros, since a limit is rounded to them."""
+
+    def __init__(self, text: str) -> None:
+        self.decimals = max(-int(Decimal(text).as_tuple().exponent), 0) if isfinite(self) else 0
 
 
 class _Kind(NamedTuple):
@@ -30,13 +39,13 @@ class _Kind(NamedTuple):
 
 _TEXT, _LIST = _Kind("text", (str,)), _Kind("a list", (list,))
 _YES_NO, _YEAR = _Kind("true or false", (bool,)), _Kind("a year", (int,), (0, 9999))
-_SHARE = _Kind("a share from 0.01 to 1", (int, float), (0.01, 1))
+_SHARE = _Kind("a share from 0.01 to 1", (int, _Written), (0.01, 1))
 _FILE_KEYS = {
     "name": _TEXT,
     "sources": _LIST,
     "recalled": _LIST,
     "unit": _TEXT,
-    "temperature_c": _Kind("a number from -50 to 50", (int, float), (-50, 50)),
+    "temperature_c": _Kind("a number from -50 to 50", (int, _Written), (-50, 50)),
     "rounded": _YES_NO,
     "limits": _LIST,
     "capture": _Kind("a table", (dict,)),
@@ -45,7 +54,7 @@ _CAPTURE_KEYS = {"mean": _SHARE, "year": _SHARE, "maximum_needs_hours": _YES_NO}
 _LIMIT_KEYS = {
     "pollutant": _TEXT,
     "period": _TEXT,
-    "level": _Kind("a number from 0 up", (int, float), (0, 1e15)),
+    "level": _Kind("a number from 0 up", (int, _Written), (0, 1e15)),
     "allowed": _Kind("a whole number from 0 up", (int,), (0, 10**6)),
     "unit": _TEXT,
     "first_year": _YEAR,
@@ -56,7 +65,7 @@ _LIMIT_KEYS = {
 
 def read_standard(path: Traversable) -> tuple[Limit, ...]:
     try:
-        saved = tomllib.loads(path.read_text("utf-8-sig"))
+        saved = tomllib.loads(path.read_text("utf-8-sig"), parse_float=_Written)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError as error:
@@ -89,7 +98,8 @@ def _read_limit(entry: Any, usual_unit: str, where: str) -> Limit:
     if unit and not read_unit(unit):
         raise InputError(f'{where}: {unit!r} is not a known unit. "" stands for the series\' own.')
     years = range(entry.get("first_year", 0), entry.get("last_year", 9999) + 1)
-    return replace(limit, unit=read_unit(unit) or "", years=years, note=entry.get("note", ""))
+    note, decimals = entry.get("note", ""), getattr(entry["level"], "decimals", 0)
+    return replace(limit, unit=read_unit(unit), years=years, note=note, decimals=decimals)
 
 
 def _check(table: Any, kinds: dict[str, _Kind], needed: tuple[str, ...], where: str) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from decimal import Decimal
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.variables import Role, find_variable
@@ -45,14 +44,14 @@ class Limit:
     years: range = range(10_000)  # those in which it holds
     rules: Rules = Rules()
     note: str = ""
+    decimals: int = 0  # as the level is written: 0.070 has three
 
     @property
     def highest_passing(self) -> float:
         """A concentration exceeds the limit by being higher than this."""
         if not self.rules.is_rounded:
             return self.level * (1 + _NOISE)
-        decimals = max(-int(Decimal(str(self.level)).as_tuple().exponent), 0)
-        return (self.level + 0.5 / 10**decimals) * (1 - _NOISE)
+        return (self.level + 0.5 / 10**self.decimals) * (1 - _NOISE)
 
 
 def make_limit(pollutant: str, period: str, level: float, allowed: int | None) -> Limit | None:

@@ -37,7 +37,8 @@ def describe_statistic(row: Mapping[str, Any]) -> str:
     standard = _STANDARDS.get(row["standard"], row["standard"])
     level = None if limit is None else f"{float(f'{limit:.5g}'):,.10g}"
     if statistic in COUNTS:
-        over = " ".join(filter(None, [level, unit])) if level else "the limit"
+        times = " × " if unit and unit[0].isdigit() else " "  # as in tens of µg/m³
+        over = times.join(filter(None, [level, unit])) if level else "the limit"
         return f"{_STATISTICS[statistic]} {over} ({standard} allows {row['allowed']})"
     words = row["note"].split(NOTE_SEPARATOR)[0] if statistic == RANK else _STATISTICS[statistic]
     return ", ".join(filter(None, [words, unit])) + (f" ({standard}: {level})" if level else "")

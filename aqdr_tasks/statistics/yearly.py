@@ -10,7 +10,9 @@ import pandas as pd
 
 from aqdr_tasks.core.days import DayRange
 from aqdr_tasks.core.filled import Filled
-from aqdr_tasks.core.panel import Floats, Mask, Panel
+from aqdr_tasks.core.panel import Floats, Indices, Mask, Panel
+from aqdr_tasks.core.runs import run_lengths
+from aqdr_tasks.core.variables import Role
 from aqdr_tasks.impute.draws import numbered_draws
 from aqdr_tasks.statistics.completion import Completion, Doubts
 from aqdr_tasks.statistics.conversion import known_unit
@@ -26,6 +28,7 @@ COLUMNS = [
     *("measured", "filled", "lower", "upper", "chance_exceeded", "unit", "note", "doubtful_hours"),
 ]
 LEAST_MEASURED = 0.25  # of its year or span, by readings that can be trusted, for a filled figure
+UNSEEN_HOURS, UNSEEN_DAYS = 6, 3  # in a row, of every day and of every week: too many to draw
 _SECOND = np.timedelta64(1, "s")
 
 
@@ -45,6 +48,7 @@ class _Support:
     capture: float
     doubtful_hours: float
     is_complete: bool  # every step has a value in a draw
+    is_credible: bool  # the readings could be of the air
     notes: list[str]
 
 
@@ -82,6 +86,7 @@ class Summary:
         self.questions = list(list_questions(self._panel, years, limits, threshold))
         self._doubts = Doubts.in_hindsight(self._filled)
         self._trusted = np.where(self._doubts.is_any, np.nan, self._panel.values)
+        self._hours = self._panel.times.astype("M8[h]").astype(np.int64)
         firsts = [self._first(question) for question in self.questions] or [years[0].first]
         # A day's first 8-hour mean begins the evening before.
         self._rows = rows_between(self._panel, min(firsts) - np.timedelta64(1, "D"), years[-1].stop)
@@ -93,10 +98,8 @@ class Summary:
 
     def has_filled_figure(self, column: int, year: Year) -> bool:
         cells = rows_between(self._panel, year.first, year.stop), column
-        return (
-            self._is_measured_enough(column, year)
-            and not self._completion.is_left_empty[cells].any()
-        )
+        is_drawn = not self._completion.is_left_empty[cells].any()
+        return is_drawn and not self._shortcoming(column, year)
 
     def answer(self, seed: int) -> Answers:
         is_possible = np.array([question.is_possible for question in self.questions])
@@ -127,13 +130,18 @@ class Summary:
         bars = np.array([question.bar for question in questions], float)
         is_whole = np.array([question.figure.year.is_whole for question in questions])
         is_count = np.array([question.is_count for question in questions])
+        is_whole &= [support.is_credible for support in supports]
         chance = np.select(
             [is_whole & ~np.isnan(filled + bars), is_count & (answers.trusted > bars)],
             [(drawn > bars).mean(axis=0), 1],
             np.nan,
         )
+        levels = [question.level for question in questions]
+        is_rounded_down = ~is_count & (filled > levels) & (filled <= bars) & ~np.isnan(chance)
         describe = partial(_describe, self._panel, self._threshold)
-        table = pd.DataFrame(map(describe, questions, supports, ~is_certain)).assign(
+        table = pd.DataFrame(
+            map(describe, questions, supports, ~is_certain, is_rounded_down)
+        ).assign(
             measured=answers.measured,
             filled=filled,
             lower=np.minimum(lower, filled),
@@ -154,27 +162,35 @@ class Summary:
         for column, year, first in {
             (one.figure.column, one.figure.year, self._first(one)) for one in self.questions
         }:
-            if self._is_measured_enough(column, year):
+            if not self._shortcoming(column, year):
                 wanted[rows_between(self._panel, first, year.stop), column] = True
         return wanted
 
-    def _is_measured_enough(self, column: int, year: Year) -> bool:
-        trusted = self._trusted[rows_between(self._panel, year.first, year.stop), column]
-        return bool(np.mean(~np.isnan(trusted)) >= LEAST_MEASURED)
+    def _shortcoming(self, column: int, year: Year) -> str:
+        """Why the sound measurements of a year cannot stand for all of it, if they cannot."""
+        rows = rows_between(self._panel, year.first, year.stop)
+        is_sound = ~np.isnan(self._trusted[rows, column])
+        if is_sound.mean() < LEAST_MEASURED:
+            return (
+                f"under a quarter of the {'year' if year.is_whole else 'span'} is soundly measured"
+            )
+        return _unseen_part(self._hours[rows], is_sound)
 
     def _support(self, column: int, year: Year) -> _Support:
         panel, doubts, completion = self._panel, self._doubts, self._completion
         cells = rows_between(panel, year.first, year.stop), column
-        is_enough = self._is_measured_enough(column, year)
+        shortcoming = self._shortcoming(column, year)
         is_complete = self.has_filled_figure(column, year)
         first, last = (one.astype("M8[D]") for one in (year.span_first, year.span_stop - _SECOND))
         is_cut = year.span_stop - year.span_first <= year.seconds - np.timedelta64(1, "D")
-        whose = "year" if year.is_whole else "span"
         notes: dict[str, bool | np.bool] = {
             f"part year: the figures are for {first} to {last}": not year.is_whole,
-            f"no filled figure: under a quarter of the {whose} is soundly measured": not is_enough,
-            "no filled figure: too few days are whole": is_enough and not is_complete,
+            f"no filled figure: {shortcoming or 'too few days are whole'}": not is_complete,
         }
+        sound = self._trusted[cells][~np.isnan(self._trusted[cells])]
+        is_pollutant = panel.variables[column].role is Role.POLLUTANT
+        is_credible = not (is_pollutant and len(sound) and sound.mean() <= 0)
+        notes["no verdict: the readings average zero or less"] = not is_credible
         if is_complete:
             notes |= {
                 f"the days outside {first} to {last} are drawn": year.is_whole and bool(is_cut),
@@ -182,7 +198,7 @@ class Summary:
                 "the interval covers doubtful readings as real and as faults": (
                     doubts.is_unsure[cells].any()
                 ),
-                "long gaps are drawn from other stations and the season": (
+                "long gaps are drawn from the season and any other stations": (
                     (completion.is_long[cells] & ~doubts.is_unsure[cells]).any()
                 ),
                 "the network fell silent in an episode": completion.in_episode[cells].any(),
@@ -191,15 +207,39 @@ class Summary:
             np.count_nonzero(~np.isnan(panel.values[cells])) * panel.step / year.seconds,
             np.count_nonzero(doubts.is_any[cells]) * panel.step_hours,
             is_complete,
+            is_credible,
             [note for note, holds in notes.items() if holds],
         )
 
 
+def _unseen_part(hours: Indices, is_sound: Mask) -> str:
+    """Nothing in a series can show what it is like at times that it never measures.
+
+    Args:
+        hours: Since 1970, for each row.
+        is_sound: The rows that were measured.
+    """
+    cycles = (("day", hours % 24, UNSEEN_HOURS), ("week", hours // 24 % 7, UNSEEN_DAYS))
+    for name, places, longest in cycles if len(hours) and np.ptp(hours) >= 28 * 24 else ():
+        shares = np.bincount(places, is_sound) / np.maximum(np.bincount(places), 1)
+        is_unseen = (shares < 0.1 * is_sound.mean()) & (np.bincount(places) > 0)
+        if run_lengths(np.tile(is_unseen, 2)).max() >= longest:
+            return f"part of every {name} is unmeasured"
+    return ""
+
+
 def _describe(
-    panel: Panel, threshold: float, question: Question, support: _Support, has_width: bool
+    panel: Panel,
+    threshold: float,
+    question: Question,
+    support: _Support,
+    has_width: bool,
+    is_rounded_down: bool,
 ) -> dict[str, Any]:
     figure, limit, notes = question.figure, question.limit, [*question.notes]
     notes += support.notes if question.is_possible else []
+    if is_rounded_down and limit and limit.rules.is_rounded:
+        notes.append("not over the limit once it is rounded, as the standard asks")
     least = (limit and limit.rules.year_share) or threshold
     if figure.year.is_whole and support.is_complete and question.is_possible:
         if support.capture < least:

@@ -86,7 +86,8 @@ FORMATS = (
         "Taiwan",
         has=("日期", "測站", "測項"),
         meanings={"WS_HR": "wind, hourly mean"},
-        units={"": "ppb", "CO": "ppm", "PM2.5": "µg/m³", "PM10": "µg/m³"},
+        units={"": "ppb", "CO": "ppm", "PM2.5": "µg/m³", "PM10": "µg/m³"}
+        | dict.fromkeys(("CO2", "CH4", "NMHC", "THC"), "ppm"),
         invalid_mark="[#*xA]",
         words=(("NR", "0"),),  # no rain
     ),

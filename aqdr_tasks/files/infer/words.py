@@ -39,8 +39,8 @@ FLAG = word_set(
     gyldig geldig ważny platnost geçerli достоверность excluded nullcode 有効フラグ フラグ
     상태 状态"""
 )
-LATITUDE = ("lat", "latitude", "latitud", "latitudine")
-LONGITUDE = ("lon", "longitude", "lng", "long", "longitud", "longitudine")
+LATITUDE = ("lat", "latitude", "latitud", "latitudine", "sitelatitude")
+LONGITUDE = ("lon", "longitude", "lng", "long", "longitud", "longitudine", "sitelongitude")
 # These describe a station, and so hold at any time.
 PLACE = word_set(f"{' '.join(LATITUDE + LONGITUDE)} elevation altitude altitud height")
 # The highest that each part of a calendar can be

@@ -35,14 +35,16 @@ class _Part:
 
     column: int
     rows: Indices
+    window: slice  # the days of the model, among all
     days: Indices  # among those of the model
     cells: Indices  # each row's place in those days' steps
     model: DailyModel
     shapes: Shapes
     episodes: list[Episode]
 
-    def draw(self, rng: np.random.Generator | None) -> Floats:
-        values = self.shapes.spread(self.model.draw(rng)[self.days], rng).take(self.cells)
+    def draw(self, rng: np.random.Generator | None, weather: Floats) -> Floats:
+        means = self.model.draw(rng, weather[self.window])[self.days]
+        values = self.shapes.spread(means, rng).take(self.cells)
         if rng:
             for episode in self.episodes:
                 episode.prolong(values, rng)
@@ -91,8 +93,11 @@ class LongGaps:
 
     def complete(self, plane: Floats, first: int, rng: np.random.Generator | None = None) -> None:
         """Write a draw into the rows from `first` on. With no generator, the likeliest values."""
+        if not self._parts:
+            return
+        weather = rng.standard_normal(len(self._days), np.float32) if rng else np.empty(0)
         for part in self._parts:
-            values = part.draw(rng) + self._zeros[part.column]
+            values = part.draw(rng, weather) + self._zeros[part.column]
             plane[part.rows - first, part.column] = np.minimum(values, self._highest[part.column])
 
     def _known_days(self, firsts: Indices) -> Floats:
@@ -138,7 +143,7 @@ class LongGaps:
             for one in find_episodes(self._values[:, column], is_silent, self._panel.step_hours)
         ]
         cells = places * own.shape[1] + self._slot[rows]
-        return _Part(column, rows, days, cells, model, shapes, episodes)
+        return _Part(column, rows, window, days, cells, model, shapes, episodes)
 
     def _peers(self, column: int) -> Indices:
         """The same variable at the other stations."""

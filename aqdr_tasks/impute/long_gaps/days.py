@@ -82,6 +82,7 @@ class _Stage:
     drawn: Indices
     baseline: Floats  # per day
     posterior: Posterior
+    shared: float
 
 
 class DailyModel:
@@ -114,8 +115,11 @@ class DailyModel:
                 is_known | drawn, is_alone, np.zeros(days), features, np.ones(days), ALONE
             )
 
-    def draw(self, rng: np.random.Generator | None) -> Floats:
-        """Every day's mean, where it is known or wanted. With no generator, the likeliest."""
+    def draw(self, rng: np.random.Generator | None, weather: Floats) -> Floats:
+        """Every day's mean, where it is known or wanted. With no generator, the likeliest.
+
+        `weather` is each day's noise that all series share, where no station saw it.
+        """
         roots = self._roots.copy()
         for stage in self._stages:
             anomalies = (roots - stage.baseline)[stage.given].astype(np.float32)
@@ -123,7 +127,8 @@ class DailyModel:
             if rng:
                 # Undoing the root is convex, so doubt alone would raise a day's mean by this much.
                 inflation = (1 - POWER) / 2 * stage.posterior.doubt
-                roots[stage.drawn] += stage.posterior.error(rng) - inflation
+                error = stage.posterior.error(rng, weather[stage.drawn], stage.shared)
+                roots[stage.drawn] += error - inflation
         return self._level * _undo_root(roots)
 
     def _add_stage(
@@ -136,9 +141,9 @@ class DailyModel:
         errors: Errors,
     ) -> None:
         known, unknown = np.flatnonzero(given), np.flatnonzero(drawn)
-        values = (_root(self.draw(None) / self._level) - baseline)[known]
+        values = (_root(self.draw(None, np.empty(0)) / self._level) - baseline)[known]
         posterior = Posterior.fit(features, sizes, known, values, unknown, errors)
-        self._stages.append(_Stage(known, unknown, baseline, posterior))
+        self._stages.append(_Stage(known, unknown, baseline, posterior, errors.shared))
 
 
 def local_excess(daily: Floats, column: int, peers: Indices) -> Floats:

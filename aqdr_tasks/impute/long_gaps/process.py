@@ -25,6 +25,7 @@ class Errors:
     weather: float
     weather_days: float  # its memory
     slow: tuple[float, ...]  # those that a series may have
+    shared: float  # the share of them all that every series has in common
 
     def quick_covariance(self, count: int) -> Floats:
         """At lags of 0 to `count` − 1 days."""
@@ -32,8 +33,8 @@ class Errors:
         return self.white * (lags == 0) + self.weather * np.exp(-lags / self.weather_days)
 
 
-AMONG_PEERS = Errors(0.3, 0.5, 1.5, (0.6, 3))  # who share most of the weather
-ALONE = Errors(0.1, 1, 2, (0.2, 1.5))
+AMONG_PEERS = Errors(0.3, 0.5, 1.5, (0.6, 3), 0)  # who share most of the weather
+ALONE = Errors(0.1, 1, 2, (0.2, 1.5), 0.8)
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,11 @@ class Posterior:
         doubt = WIDENING**2 * (root**2).sum(axis=1) - size * quick.diagonal()[seen:]
         return cls(gain.astype(np.float32), root.astype(np.float32), np.maximum(doubt, 0))
 
-    def error(self, rng: np.random.Generator) -> Floats:
+    def error(self, rng: np.random.Generator, common: Floats, share: float) -> Floats:
+        """`common` is standard normal for each day, and gives that share of the variance."""
         size = np.sqrt((DEGREES_OF_FREEDOM - 2) / rng.chisquare(DEGREES_OF_FREEDOM))
-        return WIDENING * size * (self.root @ rng.standard_normal(len(self.root), np.float32))
+        own = rng.standard_normal(len(self.root), np.float32)
+        return WIDENING * size * (self.root @ ((1 - share) ** 0.5 * own + share**0.5 * common))
 
 
 def _fit_errors(

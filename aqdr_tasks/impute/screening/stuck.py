@@ -25,9 +25,8 @@ LEAP_HOURS = 96  # how long a leap counts against the run that follows it
 LONGEST_HOURS = 7 * 24  # no habit explains a longer run, unless it is a low one
 RESTING_HOURS = 48  # the fewest at the bottom of the range that can be suspect
 LOW_PATIENCE = 2  # low air can be calm for so many times longer than its habit suggests
-CO_LOW_RATIO = (
-    3  # to its low level. Many CO monitors report 0.5 ppm for all that they cannot detect
-)
+CO_LOW_RATIO = 3  # to its low level. Many monitors report 0.5 ppm for all that they cannot detect
+LEAST_DAYS = 10  # that must each bring one change, to show a series of daily means
 LEAST_CHANGES = 24  # a series that changes less often than this may well be a constant
 
 
@@ -50,7 +49,9 @@ def find_flatlines(panel: Panel) -> tuple[Mask, Mask]:
     found = np.zeros((2, *values.shape), bool)
     for column in np.flatnonzero(is_same.any(axis=0)).tolist():
         own = np.s_[:, column]
-        if is_pollutant[column]:
+        if repeats_daily_means(panel, column):
+            proofs = [length[own] >= panel.readings_in(LONGEST_HOURS)]
+        elif is_pollutant[column]:
             is_stuck, is_resting = _outlasts_habit(panel, column, is_same[own], length[own])
             proofs = [is_stuck | _follows_a_leap(panel, column, is_same[own]), is_resting]
         else:
@@ -62,6 +63,15 @@ def find_flatlines(panel: Panel) -> tuple[Mask, Mask]:
                 found[kind][own] = run_totals(is_proven[:, None], starts_run, reach, reach).T > 0
     is_stuck, is_resting = found & ~np.isnan(values)
     return is_stuck, is_resting
+
+
+def repeats_daily_means(panel: Panel, column: int) -> bool:
+    """Whether a series changes only once a day, as a daily mean does that is given each hour."""
+    rows = np.flatnonzero(~np.isnan(panel.values[:, column]))
+    changes, day = rows[1:][np.diff(panel.values[rows, column]) != 0], panel.steps_in(24)
+    if day < LEAST_HOURS or not LEAST_DAYS <= len(changes) <= 2 * len(rows) / day:
+        return False
+    return bool(np.bincount(changes % day).max() >= 0.5 * len(changes))  # clocks may change
 
 
 def _outlasts_habit(panel: Panel, column: int, is_same: Mask, length: np.ndarray) -> Mask:
@@ -78,7 +88,7 @@ def _outlasts_habit(panel: Panel, column: int, is_same: Mask, length: np.ndarray
     needed, is_bottom = np.empty(len(firsts)), np.empty(len(firsts), bool)
     for run, (first, past) in enumerate(zip(firsts, map(slice, starts, firsts), strict=True)):
         value, earlier = values[first], values[past]
-        is_bottom[run] = _is_low(variable, value) and (value == 0 or not (earlier < value).any())
+        is_bottom[run] = is_low_for(variable, value) and (value == 0 or not (earlier < value).any())
         needed[run] = _hours_needed(variable, value, earlier, count[past] > 1, is_usual[past])
         if is_bottom[run]:
             has_habit = len(earlier) >= panel.readings_in(RESTING_HOURS)
@@ -88,7 +98,7 @@ def _outlasts_habit(panel: Panel, column: int, is_same: Mask, length: np.ndarray
     is_proven = np.zeros((2, len(is_same)), bool)
     is_proven[(is_bottom[inverse] & ~is_old).astype(int), rows[judged]] = np.where(
         is_old,
-        ~_is_low(variable, values[judged]),
+        ~is_low_for(variable, values[judged]),
         count[judged] >= needed[inverse] * panel.readings_in(1),
     )
     return is_proven
@@ -98,7 +108,7 @@ def _hours_needed(
     variable: Variable, value: float, earlier: Floats, repeats: Mask, is_usual: Mask
 ) -> float:
     """The length from which a run at this value is unlikely, given the readings before it."""
-    is_low = _is_low(variable, value)
+    is_low = is_low_for(variable, value)
     is_alike = is_usual & (earlier >= value - ALIKE_SHARE * abs(value))
     habit = (np.count_nonzero(repeats & is_alike) + 1) / (np.count_nonzero(is_alike) + 20)
     is_it = (earlier == value) & (is_usual | is_low)
@@ -110,7 +120,7 @@ def _hours_needed(
     return hours * (LOW_PATIENCE if is_low else 1)
 
 
-def _is_low(variable: Variable, values: Floats | float) -> Mask:
+def is_low_for(variable: Variable, values: Floats | float) -> Mask:
     return np.less_equal(
         values, variable.low_level * (CO_LOW_RATIO if variable.name == "CO" else 1)
     )
@@ -126,7 +136,7 @@ def _follows_a_leap(panel: Panel, column: int, is_same: Mask) -> Mask:
     is_proven = np.zeros(len(is_same), bool)
     for margin, hours in ((variable.spike_margin, PLATEAU_HOURS), (0, LEAST_HOURS)):
         is_proven[rows] |= (leap > margin) & (count >= panel.readings_in(hours)) & is_recent
-    return is_proven & ~_is_low(variable, panel.values[:, column])
+    return is_proven & ~is_low_for(variable, panel.values[:, column])
 
 
 def _run_needed(values: Floats, repeats: Mask, least: int) -> float:
