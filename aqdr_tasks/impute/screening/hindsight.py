@@ -61,12 +61,6 @@ def _runs(mask: Mask) -> Indices:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
-def _is_judged(panel: Panel, usual: Floats) -> Mask:
-    """The pollutants, but for those that are usually near their limit of detection."""
-    is_low = np.array([*map(is_low_for, panel.variables, usual)], bool)
-    return panel.has_role(Role.POLLUTANT) & ~is_low & ~np.isnan(usual)
-
-
 def _find_idle_days(panel: Panel, means: pd.DataFrame, ranges: pd.DataFrame) -> Mask:
     """Days × series: still days, several in a row, that lie far below the other stations'."""
     is_still = ranges <= STILL_SHARE * ranges.quantile(0.75)
@@ -75,10 +69,9 @@ def _find_idle_days(panel: Panel, means: pd.DataFrame, ranges: pd.DataFrame) -> 
 
     is_idle, variables = np.zeros(means.shape, bool), panel.variable_numbers
     is_pollutant, still = panel.has_role(Role.POLLUTANT), is_still.to_numpy()
-    is_judged = _is_judged(panel, usual.to_numpy())
     for variable in np.unique(variables[is_pollutant]):
         own = np.flatnonzero(is_pollutant & (variables == variable))
-        for column in own[is_judged[own] & (still[:, own].sum(axis=0) >= IDLE_DAYS)]:
+        for column in own[still[:, own].sum(axis=0) >= IDLE_DAYS]:
             known = np.flatnonzero(~np.isnan(relative[:, column]))
             implied = np.full(len(means), np.nan)
             others = relative[np.ix_(still[:, column], own[own != column])]
@@ -98,7 +91,8 @@ def _find_still_weeks(panel: Panel, means: pd.DataFrame, ranges: pd.DataFrame) -
     relative = (ranges / lively.where(lively > 0)).mask(means <= 0, 0).to_numpy()
     usual = means.where(relative > STILL_SHARE).median().to_numpy()
     found, variables = np.zeros(means.shape, bool), panel.variable_numbers
-    is_judged = _is_judged(panel, usual)
+    is_clean = np.array([*map(is_low_for, panel.variables, usual)], bool) | np.isnan(usual)
+    is_judged = panel.has_role(Role.POLLUTANT) & ~is_clean
     for column in np.flatnonzero(is_judged & ((relative <= STILL_SHARE).sum(axis=0) >= STILL_DAYS)):
         known = np.flatnonzero(~np.isnan(relative[:, column]))
         own = relative[known, column]
