@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.files import size_limits
+from aqdr_tasks.files.cells import delimited
 from aqdr_tasks.files.cells.delimited import read_rows
 from aqdr_tasks.files.network import read_source
 from tests.files.support import records_of
@@ -76,6 +77,16 @@ def test_every_way_of_saving_gives_the_same_records(form):
     assert records.series == (("沙田", "NO2"), ("沙田", "CO"))
     assert records.times.start == np.datetime64("2024-01-13T01")
     assert records.times.index.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("footer", ["", "Source: EPD\n"])
+def test_a_file_of_many_blocks_keeps_its_rows_and_lines(monkeypatch, footer):
+    monkeypatch.setattr(delimited, "LEAST_BLOCK_BYTES", 256)
+    times, values = pd.date_range("2024-01-01", periods=2000, freq="h"), np.arange(2000) % 97 + 0.5
+    text = "Title\n" + pd.DataFrame({"time": times, "NO2": values}).to_csv(index=False) + footer
+    records = records_of(text)
+    assert records.values[:, 0].tolist() == values.tolist()
+    assert records.table.lines.tolist() == [*range(3, 2003)]
 
 
 def test_a_sheet_can_hold_hour_24():

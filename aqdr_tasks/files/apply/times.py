@@ -94,7 +94,7 @@ def _find_phase(seconds: Seconds, step: int) -> int:
 
 
 def _check_strays(index: Indices, step: int, refuse: Callable[[Mask, str], InputError]) -> None:
-    listed = np.unique(index)
+    listed = np.sort(pd.unique(index))
     days = np.diff(listed) * step / DAY
     if len(days) > 2 and days.max() >= STRAY_DAYS > np.median(days):
         strays, rest = sorted(np.split(listed, [days.argmax() + 1]), key=len)

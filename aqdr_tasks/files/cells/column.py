@@ -104,13 +104,14 @@ class Column:
             is_untyped = self.cells.dtype == object and is_float_dtype(cells)
             is_whole = is_untyped and ((cells % 1 == 0) & (cells.abs() < 2**53)).all()
             return Column(cells.astype(np.int64) if is_whole else cells)
-        codes, is_used = self.codes[rows], np.zeros(len(self.cells.dictionary), bool)
-        is_used[codes] = True
-        if (unused := first_row(is_used)) and is_used[unused:].all():  # only the header's are
-            codes = codes - np.int32(unused)
-        elif not is_used.all():
-            codes = (np.cumsum(is_used, dtype=np.int32) - 1)[codes]
-        texts = self.cells.dictionary.filter(is_used)
+        codes, texts = self.codes[rows], self.cells.dictionary
+        is_tail = isinstance(rows, slice) and rows.stop == len(self.codes)
+        if is_tail and (self.codes[: -len(codes)] < (lowest := codes.min())).all():
+            codes, texts = codes - lowest, texts[lowest:]  # the header's texts came first
+        else:
+            is_used = np.zeros(len(texts), bool)
+            is_used[codes] = True
+            codes, texts = (np.cumsum(is_used, dtype=np.int32) - 1)[codes], texts.filter(is_used)
         return Column(pa.DictionaryArray.from_arrays(codes, texts, safe=False))
 
     def to_series(self) -> pd.Series:

@@ -6,6 +6,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -131,18 +132,26 @@ def _read_cells(part: Part, opener: Opener, width: int, top: list[str], survey: 
     names, kind = list(map(str, range(width))), pa.dictionary(pa.int32(), pa.large_string())
     block_bytes = max(survey.size // BLOCKS, 4 * LEAST_BLOCK_BYTES)
     options = {"column_names": names, "skip_rows": len(top), "block_size": block_bytes}
-    try:
-        cells = arrow_csv.read_csv(
+
+    def read(is_parallel: bool) -> pa.Table:
+        return arrow_csv.read_csv(
             opener(),
-            arrow_csv.ReadOptions(encoding=part.encoding, use_threads=False, **options),
+            arrow_csv.ReadOptions(encoding=part.encoding, use_threads=is_parallel, **options),
             arrow_csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=survey.has_quotes,
                 ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=None if is_parallel else set_aside,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, kind)),
         )
+
+    cells = None
+    if survey.size > block_bytes and part.encoding == "utf-8":
+        with suppress(pa.ArrowInvalid):  # only a single thread knows an odd row's line
+            cells = read(is_parallel=True)
+    try:
+        cells = read(is_parallel=False) if cells is None else cells
     except pa.ArrowInvalid as error:
         cause = "has rows of many lengths, or a quote that is never closed. Mend it."
         cause = f"is not in {part.encoding}. Give --encoding." if "UTF8" in str(error) else cause

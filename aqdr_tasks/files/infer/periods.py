@@ -64,9 +64,10 @@ def infer_period(table: Table, clock: Clock, hints: Hints, known: Format) -> tup
 
 def _whole_days(walls: Seconds) -> str:
     """The period that makes these times whole days: ends run from 01:00 to midnight, say."""
-    if len(walls := np.unique(walls)) < 24:
+    intervals = np.diff(walls := np.sort(walls))
+    if np.count_nonzero(intervals) < 23:
         return ""
-    step, first, last = np.diff(walls).min(), walls[0] % DAY, walls[-1] % DAY
+    step, first, last = intervals[intervals > 0].min(), walls[0] % DAY, walls[-1] % DAY
     return {(step, 0): "end", (0, DAY - step): "start"}.get((first, last), "")
 
 

@@ -16,7 +16,7 @@ SAMPLE_ROWS = 50_000
 
 
 def infer_step(table: Table, moments: Moments, key: Indices) -> Fact[int]:
-    distinct = np.unique(moments.instants)
+    distinct = np.sort(pd.unique(moments.instants))
     intervals = _intervals(moments, key)
     if not len(intervals := intervals if len(intervals) else np.diff(distinct)):
         return assumed(HOUR)
