@@ -11,6 +11,7 @@ from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.infer import describe
 from aqdr_tasks.files.infer.joining import join_files
 from aqdr_tasks.files.network import read_network
+from tests.files.agency_samples import lines
 
 
 def records_of(body, **hints):
@@ -31,3 +32,17 @@ def read(source, **hints):
 def accepted(network):
     values = np.where(network.is_invalid, np.nan, network.panel.values)
     return pd.DataFrame(values, network.panel.times, pd.Index(network.panel.series))
+
+
+def series_of(source, **hints):
+    """Each one's station, variable and unit."""
+    facts = read(source, **hints).records.facts
+    return [(one.station, one.label, one.unit and one.unit.value) for one in facts]
+
+
+def table(header, row, name="in.csv"):
+    return save(name, lines(header, lambda time, value, _: row(time, value)))
+
+
+def first_start(source, **hints):
+    return pd.Timestamp(read(source, **hints).local_times[0, 0])
