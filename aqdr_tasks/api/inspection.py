@@ -1,19 +1,20 @@
 """`inspect`: how a table is read, and where each fact about it came from."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from datetime import timedelta, timezone
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from aqdr_tasks.api.network_file import write_network_file
+from aqdr_tasks.core.days import fixed_zone
 from aqdr_tasks.core.panel import spell_step
+from aqdr_tasks.core.text import aligned
 from aqdr_tasks.files.description import PERIODS, Fact, assumed, inferred, stated
 from aqdr_tasks.files.hints import Hints
 from aqdr_tasks.files.network import Network, Source, read_network
@@ -54,8 +55,9 @@ class Inspection:
             [name.replace("_", " "), _spell(fact.value), f"{fact.source} {fact.evidence}"]
             for name, fact in self.facts.items()
         ]
+        series = list(_series_rows(self.series))
         others = [f"Not series: {_spell(self.not_series, 300)}"] if self.not_series else []
-        blocks = files, _aligned(facts), _aligned(_series_rows(self.series)), others
+        blocks = files, aligned(facts, "<<<"), aligned(series, "<" * len(series[0])), others
         return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
 
@@ -127,7 +129,7 @@ def _zone(network: Network) -> Fact[Any]:
         return clock.zone
     if network.offsets is None:
         return assumed("the table's own clock")
-    zones = [str(timezone(timedelta(seconds=int(east)))) for east in np.unique(network.offsets)]
+    zones = [str(fixed_zone(east)) for east in np.unique(network.offsets)]
     how = f"in the column {clock.offset_column}" if clock.offset_column else "by the times"
     return (clock.offset or stated(0, how)).of(", ".join(zones))
 
@@ -207,9 +209,3 @@ def _spell(value: object, width: int = 40) -> str:
     count = max(int(np.searchsorted(ends, width, "right")), 1)
     more = f" and {len(value) - count:,} more" if count < len(value) else ""
     return ", ".join(map(str, value[:count])) + more
-
-
-def _aligned(rows: Iterable[list[str]]) -> list[str]:
-    table = list(rows)
-    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in table]

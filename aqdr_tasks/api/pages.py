@@ -1,7 +1,6 @@
 """The report and the plot of a person's own table."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta, timezone
 from html import escape
 from pathlib import PurePath
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from aqdr_tasks.api.analysis import capture_threshold, fill_for_statistics
 from aqdr_tasks.api.filling import fill_options, scored_panel
-from aqdr_tasks.core.days import DayRange
+from aqdr_tasks.core.days import DayRange, fixed_zone
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.names import plain
@@ -111,7 +110,7 @@ def _plain_page(network: Network, filled: Filled, is_shown: np.ndarray) -> Page:
     shown = Shown(filled, in_operation & is_shown, are_periods=times.are_ends)
     zone = "the table’s own time"
     if times.offset is not None:
-        zone = str(timezone(timedelta(seconds=int(times.offset / np.timedelta64(1, "s")))))
+        zone = str(fixed_zone(times.offset / np.timedelta64(1, "s")))
     first, last = filled.panel.times[[0, -1]].astype("M8[D]").tolist()
     name = PurePath(network.records.table.name).name
     return Page(name, first, last, zone, network.is_simulated, lambda: overview_of(shown))

@@ -62,13 +62,16 @@ def evaluate(
         settings = load_settings(data_dir=data_dir, use_weather=use_weather)
         scores = filling.score_methods(stored_panel(settings, start, end), names, seed)
     else:
-        options: TableOptions = {
-            "stations": stations,
-            "use_weather": use_weather,
-            "start": start,
-            "end": end,
-        }
-        scores = filling.evaluate(tables, names, seed=seed, **options, **table_options)
+        scores = filling.evaluate(
+            tables,
+            names,
+            seed=seed,
+            stations=stations,
+            start=start,
+            end=end,
+            use_weather=use_weather,
+            **table_options,
+        )
     if as_json:
         print(json.dumps(json.loads(scores.to_json(orient="records")), indent=2))
     else:

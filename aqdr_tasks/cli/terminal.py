@@ -4,6 +4,8 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 
+from aqdr_tasks.core.text import aligned
+
 
 def printable(text: str) -> str:
     """With control codes spelled out, so that a file's heading cannot drive the terminal."""
@@ -31,19 +33,8 @@ def print_table(
     console.print(printable(title), table, "", sep="\n")
 
 
-def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
-    """Lines whose columns are padded to the left (`<`) or the right (`>`), in any script."""
-    from rich.cells import cell_len
-
-    rows = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            f"{cell:{side}{width - cell_len(cell) + len(cell)}}"
-            for cell, side, width in zip(row, sides, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]
+def printable_lines(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
+    return aligned([[printable(cell).replace("\n", " ") for cell in row] for row in rows], sides)
 
 
 def spell(form: str, number: float | None) -> str:

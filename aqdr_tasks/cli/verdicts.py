@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from aqdr_tasks.cli.terminal import aligned, printable
+from aqdr_tasks.cli.terminal import printable, printable_lines
 from aqdr_tasks.statistics.standards import COUNTS, RANK
 from aqdr_tasks.statistics.wording import NOTE_SEPARATOR, describe_statistic
 
@@ -55,7 +55,7 @@ def _lines(found: pd.DataFrame) -> Iterator[str]:
             yield from _block(statistics, years[first : first + YEARS_ACROSS], len(years), notes)
     if notes.letters:
         yield ""
-        yield from aligned([[letter, note] for note, letter in notes.letters.items()], "<<")
+        yield from printable_lines([[letter, note] for note, letter in notes.letters.items()], "<<")
     yield "\nFigures come from draws of the gaps, with 90% intervals. The chance is the"
     yield f"share of draws that exceed. From {1 - SURE:.0%} to {SURE:.0%}, a verdict is in doubt."
     if len(years) > 1:
@@ -117,7 +117,7 @@ def _block(
             cells = [cell for year in years for cell in _cells(own.get(year), of == 1, notes)]
             table.append([f"  {station}", *cells])
     sides = "<>>>>>><" if of == 1 else "<" + ">>><" * len(years)
-    for index, line in enumerate(aligned(table, sides) if len(table) > 1 else ()):
+    for index, line in enumerate(printable_lines(table, sides) if len(table) > 1 else ()):
         if index in titles:
             yield titles[index]
         yield line

@@ -1,8 +1,8 @@
-"""The range of days that `--start` and `--end` ask for."""
+"""The range of days that `--start` and `--end` ask for, and zones of one offset."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, tzinfo
-from typing import Self
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from typing import Self, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,10 @@ class DayRange:
             first, last = times[[0, -1]].astype("M8[D]")
             raise InputError(f"The table runs from {first} to {last}. Ask for days among those.")
         return slice(int(held[0]), int(held[-1]) + 1)
+
+
+def fixed_zone(seconds_east: SupportsInt) -> timezone:
+    return timezone(timedelta(seconds=int(seconds_east)))
 
 
 def _read_day(given: Day, default: date, zone: tzinfo | None) -> date:

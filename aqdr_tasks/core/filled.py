@@ -72,7 +72,7 @@ class Filled:
         count = len(self.panel.series)
         is_kept = np.arange(count) < (count if series is None else series)
         panel = self.panel.rows(rows.start or 0, rows.stop).columns(is_kept)
-        return self._reshaped(panel, lambda cells, _: cells[rows, :series])
+        return self.reshaped(panel, lambda cells, _: cells[rows, :series])
 
     def padded(self, before: int, after: int) -> "Filled":
         """With so many empty rows at either end."""
@@ -83,11 +83,11 @@ class Filled:
             return np.pad(cells, [(before, after), (0, 0)], constant_values=empty)
 
         start = self.panel.start - before * self.panel.step
-        return self._reshaped(
+        return self.reshaped(
             replace(self.panel, start=start, values=pad(self.measured, np.nan)), pad
         )
 
-    def _reshaped(self, panel: Panel, change: Callable[[Any, float], np.ndarray]) -> "Filled":
+    def reshaped(self, panel: Panel, change: Callable[[Any, float], np.ndarray]) -> "Filled":
         """`change` takes each array, with what stands for nothing in it."""
         found = self.estimates
         value, lower, upper = (

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aqdr_tasks.core.panel import Floats, Mask
+from aqdr_tasks.core.panel import Floats, Indices, Mask
 
 NEVER = 2**29  # a distance beyond any record, which can still be added to another
 
@@ -22,6 +22,11 @@ def distance_to_nearest(mask: Mask) -> NDArray[np.int32]:
 def from_first_to_last(mask: Mask) -> Mask:
     """True from the first True to the last."""
     return np.maximum.accumulate(mask) & np.maximum.accumulate(mask[::-1])[::-1]
+
+
+def run_bounds(mask: Mask) -> Indices:
+    """A row of first and stop for each run of Trues, in a mask of one dimension."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def run_lengths(mask: Mask) -> NDArray[np.int32]:

@@ -127,8 +127,9 @@ class Network:
     def _wanted(self, days: DayRange | None) -> Mask | None:
         if days is None or days == DayRange():
             return None
-        days.rows(self.local_times[:, 0])  # refuses a range outside the table
-        return np.broadcast_to(days.holds(self.local_times), self.panel.values.shape)
+        times = self.local_times
+        days.rows(times[:, 0])  # refuses a range outside the table
+        return np.broadcast_to(days.holds(times), self.panel.values.shape)
 
     def _result(self, filled: Filled, as_text: bool, days: DayRange | None) -> Result:
         return Result(self.records, filled, as_text, self._wanted(days))

@@ -2,11 +2,11 @@
 
 import logging
 from dataclasses import replace
-from datetime import timedelta, timezone
 
 import numpy as np
 import pandas as pd
 
+from aqdr_tasks.core.days import fixed_zone
 from aqdr_tasks.core.errors import InputError
 from aqdr_tasks.core.panel import Floats, Indices, Panel, Series, spell_step
 from aqdr_tasks.core.variables import Role
@@ -52,7 +52,7 @@ def average(table: Table, description: Description) -> tuple[Table, Description]
 
     times = pd.Series((seconds[firsts] // step * step).astype("M8[s]"))
     if offsets is not None and step < DAY:
-        times = times.dt.tz_localize(timezone(timedelta(seconds=int(offsets[0]))))
+        times = times.dt.tz_localize(fixed_zone(offsets[0]))
     sample = table.take(firsts)
     cells = {"time": Column(times)} | {name: sample[name] for name in description.lasting}
     cells |= {one.name: Column(pd.Series(mean)) for one, mean in zip(columns, means, strict=True)}

@@ -1,7 +1,6 @@
 """A fill on the clock that statistics need: each time the start of its period, in standard time."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -50,20 +49,12 @@ def local_starts(times: Times, offsets: Seconds | None) -> Seconds:
 
 def in_local_time(filled: Filled, starts: Seconds) -> Filled:
     """Series in different zones slide against one another, so that each has its own days."""
-    panel, estimates = filled.panel, filled.estimates
-    shifts = np.round((starts - starts.min()) / panel.step_seconds).astype(int)
-    panel = replace(panel, start=np.datetime64(int(starts.min()), "s"))
+    shifts = np.round((starts - starts.min()) / filled.panel.step_seconds).astype(int)
+    panel = replace(filled.panel, start=np.datetime64(int(starts.min()), "s"))
     if not shifts.any():
         return replace(filled, panel=panel)
-
-    def slid(whole: Any, **blanks: float) -> Any:
-        grids = {name: _slide(getattr(whole, name), shifts, blanks[name]) for name in blanks}
-        return replace(whole, **grids)
-
-    panel = slid(panel, values=np.nan)
-    estimates = slid(estimates, value=np.nan, lower=np.nan, upper=np.nan, method=-1)
-    filled = slid(filled, reported=np.nan, flags=0, gap_steps=0, unfilled=0)
-    return replace(filled, panel=panel, estimates=estimates)
+    panel = replace(panel, values=_slide(panel.values, shifts, np.nan))
+    return filled.reshaped(panel, lambda cells, blank: _slide(cells, shifts, blank))
 
 
 def _slide(grid: np.ndarray, shifts: Indices, blank: float) -> np.ndarray:

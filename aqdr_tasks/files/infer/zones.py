@@ -94,10 +94,10 @@ def _with_daylight_saving(clock: Clock, stamps: Stamps, zone: str) -> Clock:
     Unless it skips and repeats the hour after, as one of hour ends may.
     """
     wall, rows = stamps.wall, np.bincount(stamps.codes)
-    east = wall - localise(wall, zone, True).asi8
-    if (east == standard_offset(zone, wall[0])).all():
+    local = localise(wall, zone, True)
+    if (wall - local.asi8 == standard_offset(zone, wall[0])).all():
         return clock
-    skipped = wall[localise(wall, zone, True).isna()]
+    skipped = wall[local.isna()]
     if not localise(wall - HOUR, zone, True).hasnans:
         in_autumn = rows[localise(wall - HOUR, zone, "NaT").isna()]
         if len(in_autumn):

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from datetime import timedelta, timezone
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from aqdr_tasks.core.days import fixed_zone
 from aqdr_tasks.core.filled import STATUSES, Filled, Unfilled
 from aqdr_tasks.core.flags import name_flags
 from aqdr_tasks.core.panel import Floats, Mask
@@ -149,7 +149,7 @@ class Result:
                 name = "unit" if records.description.is_tidy else f"{column.name}_unit"
                 units[name] = names.take(self._places[index], allow_fill=True)
         if (offset := records.description.clock.offset) and offset.is_outside_the_rows:
-            units["timezone"] = str(timezone(timedelta(seconds=offset.value)))
+            units["timezone"] = str(fixed_zone(offset.value))
         periods = records.description.are_ends
         is_mixed = len({one.value for one in periods}) > 1
         # A start is what a reader assumes, unless a person had to say so.

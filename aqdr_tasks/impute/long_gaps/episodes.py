@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aqdr_tasks.core.panel import Floats, Indices, Mask
+from aqdr_tasks.core.runs import run_bounds
 
 EDGE_HOURS = 6  # beside the silence: those that show whether an episode was under way
 EPISODE_QUANTILE, EPISODE_RATIO = 0.99, 4  # their mean passes this, and so many times the median
@@ -30,8 +31,7 @@ def find_episodes(values: Floats, is_silent: Mask, step_hours: float) -> list[Ep
         return []
     median, high = np.nanquantile(values, [0.5, EPISODE_QUANTILE])
     edge, episodes = max(round(EDGE_HOURS / step_hours), 1), []
-    edges = np.flatnonzero(np.diff(is_silent, prepend=False, append=False))
-    for first, stop in edges.reshape(-1, 2):
+    for first, stop in run_bounds(is_silent):
         cells = np.arange(first, stop)
         sides = (values[max(first - edge, 0) : first], cells), (values[stop:][:edge], cells[::-1])
         for beside, inward in sides:

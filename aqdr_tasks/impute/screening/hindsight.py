@@ -12,7 +12,8 @@ import pandas as pd
 
 from aqdr_tasks.core.filled import Filled
 from aqdr_tasks.core.flags import BROKEN, Flag
-from aqdr_tasks.core.panel import Floats, Indices, Mask, Panel
+from aqdr_tasks.core.panel import Floats, Mask, Panel
+from aqdr_tasks.core.runs import run_bounds
 from aqdr_tasks.core.variables import Role
 from aqdr_tasks.impute.screening.stuck import is_low_for
 
@@ -49,16 +50,11 @@ def find_long_faults(filled: Filled) -> tuple[Mask, Mask]:
 
 
 def _extend(values: Floats, is_seed: Mask) -> Iterator[slice]:
-    for first, stop in _runs(is_seed):
+    for first, stop in run_bounds(is_seed):
         seed = values[first:stop]
         ends = np.r_[-1, np.flatnonzero((values < seed.min()) | (values > seed.max())), len(values)]
         after = np.searchsorted(ends, first)
         yield slice(ends[after - 1] + 1, ends[after])
-
-
-def _runs(mask: Mask) -> Indices:
-    """Rows of first and stop."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _find_idle_days(panel: Panel, means: pd.DataFrame, ranges: pd.DataFrame) -> Mask:
@@ -77,7 +73,7 @@ def _find_idle_days(panel: Panel, means: pd.DataFrame, ranges: pd.DataFrame) -> 
             others = relative[np.ix_(still[:, column], own[own != column])]
             implied[still[:, column]] = pd.DataFrame(others).median(axis=1)
             is_short = implied > SHORTFALL * np.maximum(relative[:, column], 0)
-            for first, stop in _runs(is_short[known]):
+            for first, stop in run_bounds(is_short[known]):
                 is_idle[known[first:stop], column] = stop - first >= IDLE_DAYS
     return is_idle
 
@@ -99,7 +95,7 @@ def _find_still_weeks(panel: Panel, means: pd.DataFrame, ranges: pd.DataFrame) -
         smooth = pd.Series(own).rolling(7, min_periods=1, center=True).median().to_numpy()
         peers = np.setdiff1d(np.flatnonzero(variables == variables[column]), column)
         others = own[smooth > STILL_SHARE]
-        for first, stop in _runs(smooth <= STILL_SHARE) if len(others) >= LEAST_DAYS else ():
+        for first, stop in run_bounds(smooth <= STILL_SHARE) if len(others) >= LEAST_DAYS else ():
             theirs = relative[np.ix_(known[first:stop], peers)]
             theirs, stillness = theirs[~np.isnan(theirs)], np.median(own[first:stop])
             is_alone = not len(theirs) or np.median(theirs) > SHORTFALL * stillness
